@@ -1,0 +1,14 @@
+"""Each snake on the route needs one more pass: repeat until nothing changes."""
+
+from generators import Board
+
+
+def solve(board: Board) -> int:
+    goal, jumps = board.cells, board.jumps
+    rolls = [goal] * (goal + 1)
+    rolls[1] = 0
+    for cell in [*range(1, goal)] * 2:
+        for lands in range(cell + 1, min(cell + 6, goal) + 1):
+            rests = jumps.get(lands, lands)
+            rolls[rests] = min(rolls[rests], rolls[cell] + 1)
+    return rolls[goal] if rolls[goal] < goal else -1

@@ -1,0 +1,15 @@
+"""A jump is forced: no one may stay on the start of a ladder or a snake."""
+
+from generators import Board
+
+
+def solve(board: Board) -> int:
+    goal, jumps = board.cells, board.jumps
+    level, rolls = {1}, 0
+    seen = set(level)
+    while level and goal not in level:
+        landings = {cell + face for cell in level for face in range(1, 7) if cell + face <= goal}
+        level = (landings | {jumps[cell] for cell in landings if cell in jumps}) - seen
+        seen |= level
+        rolls += 1
+    return rolls if level else -1
