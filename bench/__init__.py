@@ -1,0 +1,3 @@
+"""The harness. Its public interface is the command line and the result format."""
+
+__all__: list[str] = []

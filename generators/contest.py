@@ -26,7 +26,9 @@ def broken_rule(board: Board, *, any_size: bool = False) -> str | None:
 
     for cell in 1, board.cells:
         if cell in board.ends:
-            return f"the contest's jumps stay within cells 2 to {board.cells - 1}; one ends on {cell}"
+            return (
+                f"the contest's jumps stay within cells 2 to {board.cells - 1}; one ends on {cell}"
+            )
     touched = np.concatenate([board.starts, board.ends])
     if len(shared := touched[repeats(touched)]):
         return f"the contest's starts and ends are all distinct; two jumps share cell {shared[0]}"

@@ -56,7 +56,9 @@ def generate(
     return Batch.from_boards(_one(family, cells, seed, index) for index in indices)
 
 
-def family_of(family: str, index: int, *, cells: int = CONTEST_CELLS, rules: str = "contest") -> str:
+def family_of(
+    family: str, index: int, *, cells: int = CONTEST_CELLS, rules: str = "contest"
+) -> str:
     """The family that board `index` comes from, which for the mix is one of the others."""
     return _turn(index, cells, rules)[0] if family == MIX else family
 

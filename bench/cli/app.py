@@ -1,0 +1,65 @@
+"""The command group, and how every command ends."""
+
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from bench.cli import output
+from bench.cli.check import check
+from bench.cli.compare import compare
+from bench.cli.generate import generate
+from bench.cli.listing import listing
+from bench.cli.new import new
+from bench.cli.report import report
+from bench.cli.run import run as run_command
+from bench.cli.solve import solve
+from bench.errors import InputError
+
+
+@click.group(
+    commands=[run_command, check, solve, generate, compare, report, listing, new],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="ladderbench", prog_name="ladderbench")
+def app() -> None:
+    """Check and time Snakes and Ladders solvers (Baekjoon 16928).
+
+    \b
+      ladderbench check mine.cpp    is it right, and if not, on which small board?
+      ladderbench run mine.py       is it really faster?
+
+    Exit status: 0 all well, 1 a solver failed, 2 bad usage or input, 130 interrupted.
+    """
+
+
+def run() -> NoReturn:
+    output.prepare_streams()
+    status = _status()
+    output.flush()
+    if status == output.INTERRUPTED:
+        os._exit(status)  # a normal exit would wait for the abandoned threads
+    sys.exit(status)
+
+
+def _status() -> int:
+    try:
+        return int(app.main(prog_name="ladderbench", standalone_mode=False) or 0)
+    except click.Abort:
+        return output.INTERRUPTED
+    except click.ClickException as error:
+        error.show()
+    except InputError as error:
+        output.error(str(error))
+    except MemoryError:
+        output.error("there is not enough memory. Choose fewer cells or fewer --jobs.")
+    except OSError as error:
+        output.error(f"{error.filename or 'the system refused'}: {error.strerror or error}")
+    except ValueError as error:
+        from generators import BoardError  # not sooner: it would bring numpy into `--help`
+
+        if not isinstance(error, BoardError):
+            raise
+        output.error(str(error))
+    return 2

@@ -1,0 +1,66 @@
+"""Results to stdout and notes to stderr, whatever those are connected to."""
+
+import io
+import os
+import shutil
+import sys
+from contextlib import suppress
+
+from bench.errors import InputError
+from bench.wording import one_line
+
+INTERRUPTED = 130
+
+
+def prepare_streams() -> None:
+    for name in "stdout", "stderr":
+        if getattr(sys, name) is None:  # it was closed
+            setattr(sys, name, io.StringIO())
+        elif isinstance(stream := getattr(sys, name), io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+
+
+def write(text: str) -> bool:
+    """Print a result, and say whether anyone is still reading."""
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except OSError as problem:
+        _discard(sys.stdout.fileno())
+        if isinstance(problem, BrokenPipeError):
+            return False
+        raise InputError(f"the output cannot be written: {problem.strerror}") from None
+    return True
+
+
+def use_utf8() -> None:
+    """For a document, whose encoding must not depend on the locale."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
+
+
+def note(text: str) -> None:
+    try:
+        sys.stderr.write(one_line(text) + "\n")
+        sys.stderr.flush()
+    except OSError:
+        _discard(sys.stderr.fileno())
+
+
+def error(text: str) -> None:
+    note(f"Error: {text}")
+
+
+def flush() -> None:
+    with suppress(InputError):
+        write("")
+
+
+def style() -> tuple[int, bool]:
+    """The width of stdout, and whether it takes colour."""
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
+    return max(30, min(shutil.get_terminal_size().columns, 100)), sys.stdout.isatty() and not plain
+
+
+def _discard(descriptor: int) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)

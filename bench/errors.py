@@ -1,0 +1,13 @@
+"""The error that users see as one message, with exit status 2."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(Exception):
+    """What was asked cannot be done. The message names the cause and the way out."""
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    nearest = get_close_matches(name, list(known), n=1, cutoff=0.5)
+    return f" Did you mean {nearest[0]}?" if nearest else ""

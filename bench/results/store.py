@@ -1,0 +1,78 @@
+"""Saved results: numbered files under .bench/runs/ in the working folder."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+import msgspec
+
+from bench.errors import InputError
+from bench.results import files
+from bench.results.schema import FORMAT, Result
+
+RUNS = Path(".bench", "runs")
+MOST_BYTES = 256 * 2**20
+
+
+class _Header(msgspec.Struct):
+    format: int
+
+
+def encode(result: Result) -> bytes:
+    return msgspec.json.encode(result) + b"\n"
+
+
+def decode(data: bytes, name: str) -> Result:
+    try:
+        version = msgspec.json.decode(data, type=_Header).format
+        if version > FORMAT:
+            raise InputError(
+                f"{name}: is in format {version}, and this ladderbench reads up to format "
+                f"{FORMAT}. Upgrade ladderbench to open it."
+            )
+        if version < 1:
+            raise InputError(f"{name}: is not a ladderbench result: there is no format {version}")
+        return msgspec.json.decode(data, type=Result)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{name}: is not a ladderbench result: {error}") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{name}: is cut short, or is not a ladderbench result: {error}") from None
+
+
+def save(result: Result) -> Path:
+    numbers = count(max(saved(), default=0) + 1)
+    return files.create(RUNS, (f"{number:04}.json" for number in numbers), encode(result))
+
+
+def load(path: Path) -> Result:
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(MOST_BYTES + 1) if path.stat().st_size <= MOST_BYTES else None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    if data is None or len(data) > MOST_BYTES:
+        raise InputError(f"{path}: is over {MOST_BYTES >> 20} MB, too large to be a result")
+    return decode(data, str(path))
+
+
+def saved() -> dict[int, Path]:
+    """The saved results by number, oldest first."""
+    paths = [path for path in RUNS.glob("*.json") if path.stem.isdecimal()]
+    return dict(sorted((int(path.stem), path) for path in paths))
+
+
+def find(reference: str) -> Path:
+    """The file that a number or a path stands for."""
+    if not reference.isdecimal() or len(reference) > 18:
+        return Path(reference)
+    known = saved()
+    if int(reference) in known:
+        return known[int(reference)]
+    if Path(reference).is_file():
+        return Path(reference)
+    there = f"the latest is {max(known)}" if known else "none is saved yet"
+    raise InputError(f"there is no result number {reference} in {RUNS}: {there}")
+
+
+def newest_first() -> Iterator[tuple[Path, Result]]:
+    return ((path, load(path)) for path in reversed(saved().values()))

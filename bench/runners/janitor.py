@@ -1,0 +1,38 @@
+"""A script that outlives the harness just long enough to clear up after it.
+
+Its standard input closes when the harness ends, even by SIGKILL. It then kills every process whose
+TMPDIR is the scratch folder, with their descendants, and removes the folder.
+"""
+
+import shutil
+import signal
+import sys
+from contextlib import suppress
+
+import psutil
+
+
+def _kill_users_of(folder: str) -> bool:
+    doomed = set()
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if process.environ().get("TMPDIR") == folder:
+                doomed |= {process, *process.children(recursive=True)}
+    for process in doomed:
+        with suppress(psutil.Error):
+            process.kill()
+    return bool(doomed)
+
+
+def main(folder: str) -> None:
+    for name in signal.SIGINT, signal.SIGTERM:
+        signal.signal(name, signal.SIG_IGN)
+    sys.stdin.buffer.read()
+    for _ in range(100):  # again and again, since a process may fork as it is killed
+        if not _kill_users_of(folder):
+            break
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

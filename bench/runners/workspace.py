@@ -1,0 +1,63 @@
+"""One command's scratch folder and child processes, which end with it however it ends."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from bench.errors import InputError
+
+
+class Closed(Exception):
+    """The command is ending, so no new process may start."""
+
+
+class Workspace:
+    """Every child gets a TMPDIR inside the scratch folder, by which the janitor knows it."""
+
+    def __enter__(self) -> Self:
+        self._lock = threading.Lock()
+        self._closed = False
+        self._root = _scratch_folder()
+        self._janitor = subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("janitor.py"), self._root],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+        self._janitor.communicate()
+
+    def folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self._root))
+
+    def spawn(
+        self, command: Sequence[str | Path], env: Mapping[str, str], **options: Any
+    ) -> "subprocess.Popen[bytes]":
+        """Start a process in a session of its own, out of reach of the terminal's Ctrl-C."""
+        with self._lock:
+            if self._closed:
+                raise Closed
+            env = {**env, "TMPDIR": str(self._root)}
+            return subprocess.Popen(command, env=env, start_new_session=True, **options)
+
+
+def _scratch_folder() -> Path:
+    places = ["/dev/shm"]  # it is memory, so it has room when the disk has none
+    with suppress(OSError):
+        places.insert(0, tempfile.gettempdir())  # the first usual place that takes a write
+    for place in places:
+        if os.access(place, os.W_OK):
+            with suppress(OSError):
+                return Path(tempfile.mkdtemp(prefix="ladderbench-", dir=place)).resolve()
+    raise InputError("no scratch folder can be made. Set TMPDIR to a folder with free space.")
