@@ -17,6 +17,7 @@ __all__ = ["parse", "read", "write"]
 
 MOST_BYTES = 512 * 2**20
 _MOST_TITLE_LINES = 20
+_LONGEST_TITLE = 1000
 _BLOCK = 2**20
 
 # Cleaning never adds or removes a line break, so positions still give the right line.
@@ -95,7 +96,7 @@ class _Reader:
             opening = line.string[line.start() : min(line.end(), line.start() + 60)].strip()
             if "\0" in opening:
                 raise BoardError(f"{name}: holds binary data, not the text of a board")
-            if not _TITLE.match(opening):
+            if line.end() - line.start() > _LONGEST_TITLE or not _TITLE.match(opening):
                 break
             self.title, self.begin = self.title or opening, line.end()
 
@@ -103,6 +104,8 @@ class _Reader:
         """The ladders, snakes and cells, and how many numbers it took to say so."""
         words = list(islice(_WORD.finditer(self.text, self.begin), 4))
         if len(words) < 4 and not whole:
+            if words and words[-1].end() - words[-1].start() > _LONGEST_TITLE:
+                self._numbers(self.begin, words[-1].end())
             return 0, 0, 0, 0
         if not words:
             found = "no numbers" if self.title else "nothing: it is empty"

@@ -13,7 +13,7 @@ _MOST_CELLS = 1000
 
 
 def known_mistake(answered: Sequence[tuple[Board, int]]) -> tuple[str, str] | None:
-    """The name and lesson of the one mistake that gives these very answers on every board."""
+    """The name and lesson of a mistake that gives these very answers on every board."""
     if len(answered) < _FEWEST_BOARDS or any(board.cells > _MOST_CELLS for board, _ in answered):
         return None
     matches = []
@@ -24,4 +24,7 @@ def known_mistake(answered: Sequence[tuple[Board, int]]) -> tuple[str, str] | No
                 mistake.solve(board) == got for board, got in answered
             ):
                 matches.append((f"wrong.{found.name}", (mistake.__doc__ or "").partition("\n")[0]))
-    return matches[0] if len(matches) == 1 else None
+    if not matches:
+        return None
+    (name, lesson), *alike = matches  # some mistakes always answer alike, so give every lesson
+    return name, " ".join([lesson, *(f"So does {other}. {more}" for other, more in alike)])

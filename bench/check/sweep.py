@@ -10,7 +10,7 @@ from bench.check.finding import Finding, first_fault, mismatches
 from bench.check.gate import Gate
 from bench.check.plan import Chunk, Generated
 from bench.results.schema import Mode
-from bench.runners.interface import OVER_A_LIMIT, Fault, Outcome, Runner
+from bench.runners.interface import Outcome, Runner
 from generators import Batch
 from generators.rules import Numbers
 
@@ -66,7 +66,11 @@ class Sweep:
             began = monotonic()
             outcome = runner.answer(batch, self.mode)
             seconds = monotonic() - began
-        if _may_be_innocent(outcome.fault) and not len(mismatches(outcome, expected)):
+        if (
+            outcome.fault
+            and outcome.fault.may_be_innocent
+            and not len(mismatches(outcome, expected))
+        ):
             with self._gate.enter(alone=True):
                 if self._findings and min(self._findings) < place:
                     return  # an earlier fault will be the one reported
@@ -80,7 +84,7 @@ class Sweep:
         for _ in range(3):
             runner.stop()
             before, outcome = outcome.fault, runner.answer(batch, self.mode)
-            if not (before and outcome.fault and _may_be_innocent(outcome.fault)):
+            if not (before and outcome.fault and outcome.fault.may_be_innocent):
                 self.excused += 1
                 break
             if outcome.fault.at == before.at:
@@ -109,7 +113,3 @@ class Sweep:
             if outcome.fault or (self._findings and self._cells >= _MOST_CELLS_KEPT):
                 self._stopped = True
         self._advance(tried)
-
-
-def _may_be_innocent(fault: Fault | None) -> bool:
-    return fault is not None and (fault.verdict in OVER_A_LIMIT or fault.outside_cause)

@@ -23,7 +23,8 @@ def show(screen: Screen, comparison: Comparison) -> None:
     if comparison.changes:
         screen.prose(
             "Old and new are times a board as measured. The change in time has the machine's drift "
-            f"taken out. Faster or slower means that its whole interval is beyond {LEAST_EFFECT:.0%}.",
+            "taken out. Faster or slower means that its whole interval is beyond "
+            f"{LEAST_EFFECT:.0%}.",
             "dim",
         )
     else:

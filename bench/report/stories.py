@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bench.results.schema import Failure, SolverResult
 from bench.wording import counted, one_line, printable
-from generators import Board, BoardError, text
+from generators import Board, BoardError, reference, text
 
 _MOST_LINES = 41
 _MOST_CELLS_EXPLAINED = 100_000
@@ -76,6 +76,8 @@ def _failure(title: str, solver: SolverResult, failure: Failure, remarks: list[s
     if failure.mistake:
         like = f"On all {tried:,} boards it answers like {failure.mistake}"
         said.append(f"{like}: {failure.lesson[:1].lower()}{failure.lesson[1:]}")
+    elif board and (clue := _clue(board, failure)):
+        said.append(clue)
     if solver.wrong_boards and tried > 1:
         said.append(f"It is wrong on {solver.wrong_boards:,} of {counted(tried, 'board')}.")
     if failure.verdict in ("timeout", "memory") and board and board.cells <= 100:
@@ -95,6 +97,20 @@ def _failure(title: str, solver: SolverResult, failure: Failure, remarks: list[s
         remarks=[*map(one_line, said), *remarks],
         replay=one_line(failure.replay),
     )
+
+
+def _clue(board: Board, failure: Failure) -> str:
+    """On a small board, a fact that points at the cause without claiming to know it."""
+    if not isinstance(failure.got, int) or failure.recurs != "always" or board.cells > 100:
+        return ""
+    jumps = board.jumps
+    for start, end in jumps.items():
+        rest = Board.from_jumps({s: e for s, e in jumps.items() if s != start}, board.cells)
+        if reference.answer(rest) == failure.got:
+            kind = "ladder" if start < end else "snake"
+            return f"Its answer would be right if the {kind} {start} -> {end} were not there."
+    snakes = sum(roll.rests < roll.lands for roll in reference.route(board))
+    return f"The route shown goes down {counted(snakes, 'snake')}." if snakes else ""
 
 
 def worth_telling(solvers: list[SolverResult]) -> list[SolverResult]:

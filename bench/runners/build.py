@@ -52,7 +52,7 @@ def from_command(line: str, workspace: Workspace) -> Build:
 
 
 def from_source(path: Path, workspace: Workspace) -> tuple[Build, Build | None]:
-    """The plain build and, if the language has one and this toolchain can make it, a checked one."""
+    """The plain build, and a sanitized one if the language and the toolchain can make it."""
     language = BY_SUFFIX.get(path.suffix.lower())
     if language is None:
         known = " ".join(BY_SUFFIX)
@@ -118,9 +118,8 @@ def _compile(
     if "{main}" in language.run:
         values["main"] = _main_class(folder, Path(name).stem)
     program, *arguments = (word.format_map(values) for word in language.run)
-    program = (
-        program if program.startswith("./") else os.path.abspath(shutil.which(program) or program)
-    )  # noqa: PTH100
+    if not program.startswith("./"):
+        program = str(Path(shutil.which(program) or program).absolute())
     # A Python program finds its neighbours, but only after the libraries.
     libraries = [entry for entry in sys.path if entry.startswith((sys.base_prefix, sys.prefix))]
     env = (

@@ -58,6 +58,11 @@ class Fault:
     at: int = 0
     outside_cause: bool = False  # something else may have killed it
 
+    @property
+    def may_be_innocent(self) -> bool:
+        """A busy machine can do this to a sound solver."""
+        return self.verdict in OVER_A_LIMIT or self.outside_cause
+
 
 @dataclass(frozen=True)
 class Outcome:

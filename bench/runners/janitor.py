@@ -31,7 +31,8 @@ def main(folder: str) -> None:
     for _ in range(100):  # again and again, since a process may fork as it is killed
         if not _kill_users_of(folder):
             break
-    shutil.rmtree(folder, ignore_errors=True)
+    for _ in range(3):  # an abandoned thread may write one last file
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":

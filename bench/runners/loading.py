@@ -4,12 +4,12 @@ import sys
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
 from importlib import import_module, util
 from numbers import Real
 from pathlib import Path
 from types import ModuleType
 
+from bench.results.schema import Verdict
 from bench.runners.interface import CannotRun, Solver
 from bench.wording import clipped
 from generators import Batch, Board
@@ -35,11 +35,13 @@ def load(solver: Solver) -> Loaded:
             ) from None
         if solver.kind == "built-in" and isinstance(error, ImportError):
             raise CannotRun("unavailable", clipped(str(error))) from None
-        verdict = "compile-error" if isinstance(error, SyntaxError) else "crash"
+        verdict: Verdict = "compile-error" if isinstance(error, SyntaxError) else "crash"
         raise CannotRun(verdict, own_traceback(error)) from None
 
     name = solver.function or "solve"
-    solve = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), module)
+    solve: object = module
+    for part in name.split("."):
+        solve = getattr(solve, part, None)
     if not callable(solve):
         raise CannotRun("unavailable", f"it has no function called {name}")
     solve_batch = None if solver.function else getattr(module, "solve_batch", None)

@@ -48,7 +48,7 @@ class Program:
     @cached_property
     def empty(self) -> Build | None:
         language = self.builds["program"].language
-        return language and build.empty_program(language, self.workspace)
+        return build.empty_program(language, self.workspace) if language else None
 
 
 class ProgramRunner:
@@ -120,6 +120,7 @@ class _Launcher:
 
     def __init__(self, used: Build, workspace: Workspace) -> None:
         self._template, self._folder = used.folder, workspace.folder()
+        self._workspace = workspace
         self._built = {path.name for path in used.folder.iterdir()}
         self._process = workspace.spawn(
             [sys.executable, "-I", "-S", Path(__file__).with_name("launcher.py")],
@@ -150,4 +151,5 @@ class _Launcher:
             if {path.name for path in self._folder.iterdir()} == self._built:
                 return
         shutil.rmtree(self._folder, ignore_errors=True)
-        shutil.copytree(self._template, self._folder, dirs_exist_ok=True)
+        with self._workspace.held_open():
+            shutil.copytree(self._template, self._folder, dirs_exist_ok=True)

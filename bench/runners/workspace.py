@@ -5,8 +5,8 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -38,16 +38,23 @@ class Workspace:
             self._closed = True
         self._janitor.communicate()
 
+    @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """For making a folder or a process, which must not slip in behind the janitor."""
+        with self._lock:
+            if self._closed:
+                raise Closed
+            yield
+
     def folder(self) -> Path:
-        return Path(tempfile.mkdtemp(dir=self._root))
+        with self.held_open():
+            return Path(tempfile.mkdtemp(dir=self._root))
 
     def spawn(
         self, command: Sequence[str | Path], env: Mapping[str, str], **options: Any
     ) -> "subprocess.Popen[bytes]":
         """Start a process in a session of its own, out of reach of the terminal's Ctrl-C."""
-        with self._lock:
-            if self._closed:
-                raise Closed
+        with self.held_open():
             env = {**env, "TMPDIR": str(self._root)}
             return subprocess.Popen(command, env=env, start_new_session=True, **options)
 

@@ -62,9 +62,9 @@ def compare(old: Result, new: Result) -> Comparison:
 
 
 def _change(old: Timing, new: Timing) -> Change:
-    return Change(
-        old, new, old.samples and new.samples and statistics.change(old.samples, new.samples)
-    )
+    if old.samples is None or new.samples is None:
+        return Change(old, new, None)
+    return Change(old, new, statistics.change(old.samples, new.samples))
 
 
 def _differences(old: Result, new: Result, changes: list[Change]) -> Iterator[str]:
@@ -86,7 +86,8 @@ def _differences(old: Result, new: Result, changes: list[Change]) -> Iterator[st
     ):
         for key in a | b:
             if a.get(key) != b.get(key):
-                yield f"The {what}s differ: {key} {a.get(key, 'unknown')}, then {b.get(key, 'unknown')}."
+                was, now = a.get(key, "unknown"), b.get(key, "unknown")
+                yield f"The {what}s differ: {key} {was}, then {now}."
     for which, result in ("old", old), ("new", new):
         if result.interrupted:
             yield f"The {which} run was interrupted."

@@ -1,9 +1,11 @@
 """One round: every solver in a fresh process, taking turns at each slice in random order."""
 
+import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from time import monotonic
 
 import psutil
 
@@ -13,14 +15,16 @@ from bench.check.investigate import investigate
 from bench.check.sweep import Sweep
 from bench.results import machine
 from bench.results.schema import Failure
-from bench.runners.interface import OVER_A_LIMIT, Fault, Outcome, Runner, Startup
+from bench.runners.interface import Fault, Outcome, Runner, Startup
 from bench.timing import heats
 from bench.timing.heats import Slice
 from bench.timing.rows import Row
 from generators import Batch
 from generators.rules import CONTEST_CELLS
 
-_NO_WARM_UP_SECONDS = 0.3  # a sample this long does not notice a cold start
+_NO_WARM_UP_SECONDS = 0.03  # a sample this long does not notice a cold start
+_YARDSTICK_SECONDS = 0.02  # between readings: the machine can change pace this quickly
+_BATCH_SECONDS = 2  # for a whole batch, on top of one board's limit
 _ALLOWED_OVERRUN = 20  # times a sample's expected length, on top of one board's limit
 
 
@@ -33,6 +37,7 @@ class Stopwatch:
         self._runners, self._yardstick, self._rehearsal = runners, yardstick, rehearsal
         self._allowance = allowance  # seconds for each row in a round
         self._order = random.Random()
+        self._reading, self._read_at = 0.0, -math.inf  # the yardstick's latest
         self._core: int | None = None
         self.startups: defaultdict[str, list[Startup]] = defaultdict(list)
         self.failures: dict[str, Failure] = {}
@@ -70,21 +75,15 @@ class Stopwatch:
         spent = dict.fromkeys(rows, 0.0)
         for at, piece in enumerate(heat.slices):
             count = piece.chunk.count
-            turns: list[Row | None] = [
+            turns = [
                 row
                 for row in rows
                 if self.is_running(row) and len(taken[row]) == at
                 if self._takes(row, at, spent[row] + row.pace * count)
             ]
-            if not turns:
-                break
-            turns.append(None)
-            self._order.shuffle(turns)
-            paces = {turn: self._pace(turn, piece) for turn in turns}
-            for row in rows:
-                if (pace := paces.get(row)) is not None and (stick := paces[None]):
-                    taken[row].append((pace, stick))
-                    spent[row] += pace * count
+            for row, yardstick in self._take_turns(turns, piece):
+                taken[row].append((row.pace, yardstick))
+                spent[row] += row.pace * count
 
         for row, pairs in taken.items():
             if self.is_running(row) and pairs and len(pairs) == (row.width or len(pairs)):
@@ -95,37 +94,48 @@ class Stopwatch:
                 row.rounds[number] = pairs
 
     def _takes(self, row: Row, at: int, seconds_by_then: float) -> bool:
-        return at < row.width if row.width else at == 0 or seconds_by_then <= self._allowance
+        if row.width:
+            return at < row.width
+        # Long samples are the ones that disturbances hit, so they are given room for a few.
+        return at == 0 or seconds_by_then <= self._allowance * (2 if at < 5 else 1)
 
-    def _pace(self, row: Row | None, piece: Slice) -> float | None:
-        """The time a board; for no row, the yardstick's time."""
-        if row is None:
-            return self._yardstick.time(self._rehearsal[:1], "call", 10).seconds
-        return row.pace if self._sample(row, piece) else None
+    def _take_turns(self, rows: list[Row], piece: Slice) -> Iterator[tuple[Row, float]]:
+        """Sample each row in random order. Yield it with the yardstick's time around its turn."""
+        self._order.shuffle(rows)
+        since: list[Row] = []
+        for row in rows:
+            if monotonic() - self._read_at > _YARDSTICK_SECONDS and not since:
+                self._read_yardstick()
+            if self._sample(row, piece):
+                since.append(row)
+            if monotonic() - self._read_at > _YARDSTICK_SECONDS or row is rows[-1]:
+                around = math.sqrt(self._reading * self._read_yardstick())
+                yield from ((each, around) for each in since if around)
+                since = []
+
+    def _read_yardstick(self) -> float:
+        self._reading = self._yardstick.time(self._rehearsal[:1], "call", 10).seconds
+        self._read_at = monotonic()
+        return self._reading
 
     def _sample(self, row: Row, piece: Slice, *, weigh: bool = False) -> Outcome | None:
         runner, (batch, expected) = self._runners[row.solver], piece.loaded
-        for retries_left in (1, 0) if row.rounds else (0,):
-            overrun = _ALLOWED_OVERRUN * row.pace * len(batch) if len(batch) > 1 else 0
-            outcome = runner.time(
-                batch, row.mode, overrun + 2 * (row.heat.mode == "batch"), weigh=weigh
-            )
-            fault = first_fault(outcome, expected)
-            if fault is None:
-                row.pace = outcome.seconds / len(batch)
-                return outcome
-            if not retries_left or not (fault.verdict in OVER_A_LIMIT or fault.outside_cause):
-                break
-            runner.start_timing(
-                self._rehearsal, self._core
-            )  # it did well before: blame the machine
-        self._deal_with(row, piece, fault)
-        return None
+        overrun = _ALLOWED_OVERRUN * row.pace * (len(batch) - 1)
+        overrun += _BATCH_SECONDS * (row.heat.mode == "batch")
+        outcome = runner.time(batch, row.mode, overrun, weigh=weigh)
+        if outcome.fault and outcome.fault.may_be_innocent and row.rounds:
+            runner.start_timing(self._rehearsal, self._core)  # it did well before: try again
+            outcome = runner.time(batch, row.mode, overrun)
+        if fault := first_fault(outcome, expected):
+            self._deal_with(row, piece, fault)
+            return None
+        row.pace = outcome.seconds / len(batch)
+        return outcome
 
     def _deal_with(self, row: Row, piece: Slice, fault: Fault) -> None:
         """A fault is a failure, unless it only shows that this heat is too much for the solver."""
         runner, batch = self._runners[row.solver], piece.loaded[0]
-        too_much = fault.verdict in OVER_A_LIMIT or fault.outside_cause
+        too_much = fault.may_be_innocent
         finding = None if too_much else Finding(fault, row.mode, piece.chunk, batch)
         if not too_much or (batch.cells <= CONTEST_CELLS and row.heat.mode != "batch"):
             runner.stop()

@@ -1,6 +1,7 @@
 """A whole run: check every solver, then time those that passed."""
 
 from collections.abc import Sequence
+from time import monotonic
 
 from msgspec.structs import replace
 
@@ -25,12 +26,13 @@ class Race:
         self._schedule: Schedule | None = None
 
     def run(self, workspace: Workspace, progress: Progress) -> None:
+        began = monotonic()
         self._crosscheck.run(workspace, progress)
         passed = self._crosscheck.passed
         runners = {s.name: passed[s.name] for s in self._crosscheck.results() if s.name in passed}
         if runners:
             self._schedule = Schedule(runners, self._course, workspace)
-            self._schedule.run(progress)
+            self._schedule.run(progress, monotonic() - began)
 
     def so_far(self) -> Result:
         result = Result(

@@ -26,14 +26,14 @@ _MOST_NOISE = 0.2
 
 @dataclass(frozen=True)
 class Budget:
-    seconds: float
+    seconds: float  # for the whole run, check included
     full_rounds: int  # in which every row runs
     most_rounds: int
     seconds_a_round: float  # shared out among the rows; most use far less than their share
 
 
-THOROUGH = Budget(seconds=30, full_rounds=5, most_rounds=24, seconds_a_round=8)
-QUICK = Budget(seconds=6, full_rounds=3, most_rounds=6, seconds_a_round=1.5)
+THOROUGH = Budget(seconds=39, full_rounds=5, most_rounds=24, seconds_a_round=6)
+QUICK = Budget(seconds=10, full_rounds=3, most_rounds=6, seconds_a_round=1)
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,16 @@ class Schedule:
     def __init__(self, runners: dict[str, Runner], course: Course, workspace: Workspace) -> None:
         self._course, self._budget = course, QUICK if course.quick else THOROUGH
         self._rows = list(_entries(runners, course))
-        allowance = self._budget.seconds_a_round / max(12, len(self._rows))
+        allowance = self._budget.seconds_a_round / max(30, len(self._rows))
         yardstick = open_runner(_YARDSTICK, workspace, Limits(threads=course.threads))
         rehearsal = heats.rehearsal(min(course.sizes), course.seed)
         self._stopwatch = Stopwatch(runners, yardstick, rehearsal, allowance)
         self.boards_hash = ""
 
-    def run(self, progress: Progress) -> None:
+    def run(self, progress: Progress, seconds_checking: float) -> None:
         budget = self._budget
+        # A long check, as when compiling for the first time, does not eat the time for timing.
+        seconds = max(budget.seconds - seconds_checking, 0.6 * budget.seconds)
         progress.show("making boards", 0)
         self.boards_hash = heats.digest_all(list(dict.fromkeys(row.heat for row in self._rows)))
         began, seconds_a_row = monotonic(), 0.0
@@ -67,11 +69,11 @@ class Schedule:
             rows = self._due(number)
             round_began = monotonic()
             expected_end = round_began - began + seconds_a_row * (len(rows) + 1)
-            if not rows or (number >= _FEWEST_ROUNDS and expected_end > budget.seconds):
+            if not rows or (number >= _FEWEST_ROUNDS and expected_end > seconds):
                 break
 
             def advance(done: float, number: int = number) -> None:
-                by_time = (monotonic() - began) / budget.seconds
+                by_time = (monotonic() - began) / seconds
                 by_rounds = (number + done) / _FEWEST_ROUNDS
                 progress.show(f"timing, round {number + 1}", min(by_time, by_rounds, 0.99))
 

@@ -15,10 +15,13 @@ class Standings:
     def __init__(self, rows: Sequence[Row], baseline: str) -> None:
         self._samples = {row: samples for row in rows if (samples := row.samples())}
         self._baseline = next((row for row in self._samples if row.solver == baseline), None)
-        # Every time is a paired ratio to one anchor, so times and speed-ups always agree.
+        # Every time is a paired ratio to one row, so times and speed-ups always agree. The scale
+        # comes from the row that took the most boards.
         self._seconds: dict[Row, float] = {}
-        if anchor := self._baseline or next(iter(self._samples), None):
-            seconds = statistics.seconds_per_board(self._samples[anchor])
+        if widest := max(self._samples, key=self._width, default=None):
+            anchor = self._baseline or widest
+            seconds = statistics.seconds_per_board(self._samples[widest])
+            seconds *= self._ratio(widest, anchor).value
             self._seconds = {row: seconds / self._ratio(row, anchor).value for row in self._samples}
         listed = (row for row in self._samples if not row.stands_in)
         self._order = sorted(listed, key=self._seconds.__getitem__)
@@ -39,6 +42,9 @@ class Standings:
         """Rows for which more processes would sharpen a later comparison."""
         errors = {row: statistics.drift_error(self._samples[row]) for row in self._order}
         return {row for row, error in errors.items() if error > _PRECISE_ENOUGH}
+
+    def _width(self, row: Row) -> tuple[int, bool]:
+        return row.width or 0, row is self._baseline
 
     def _ranks(self) -> list[int]:
         """A new rank begins only where every row above is faster than every row below."""

@@ -7,6 +7,7 @@ independent evidence. Each process gives one number, and the interval is across 
 import math
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,10 +55,15 @@ def _t(freedom: float, confidence: float) -> float:
     return float(stats.t.ppf((1 + confidence) / 2, freedom))
 
 
+class _Levels(NamedTuple):
+    """Two readings of a log time ratio, each with one value for each process."""
+
+    typical: Table  # the median over the slices: sharp, but blind to spikes
+    total: Table  # of the summed times: it misses nothing, disturbances included
+
+
 def seconds_per_board(samples: Samples) -> float:
-    slices = _telling(samples.boards)
-    typical = np.median(np.array(samples.seconds)[:, slices], axis=0)
-    return float(np.average(typical, weights=np.array(samples.boards)[slices]))
+    return float(np.median(np.array(samples.seconds)[:, _telling(samples.boards)], axis=0).mean())
 
 
 def speedup(samples: Samples, against: Samples) -> Ratio:
@@ -70,10 +76,11 @@ def speedup(samples: Samples, against: Samples) -> Ratio:
         np.array(each.seconds)[np.ix_([each.rounds.index(number) for number in rounds], slices)]
         for each in (samples, against)
     )
-    slowdown = np.log(mine / theirs)
-    weights = np.median(theirs, axis=0) * np.array(samples.boards)[slices]
-    levels = np.median(slowdown, axis=1) + _lasting(slowdown, np.zeros_like(slowdown), weights)
-    return Ratio(-float(levels.mean()), _error(levels), len(levels) - 1)
+    typical, total = _levels(theirs, mine)
+    # Other boards would give another ratio, so its spread from slice to slice is an error too.
+    by_slice = np.median(np.log(theirs / mine), axis=0)
+    luck = [by_slice - by_slice.mean()] * (len(slices) > 1)
+    return _trusted(_sum(typical, *luck), _sum(total, *luck), excess=_sum(total - typical))
 
 
 def change(old: Samples, new: Samples) -> Ratio:
@@ -81,36 +88,45 @@ def change(old: Samples, new: Samples) -> Ratio:
     shared = min(len(old.boards), len(new.boards))
     if old.boards_hash == new.boards_hash and old.boards[:shared] == new.boards[:shared]:
         slices = _telling(old.boards[:shared])
-        before, after = (_in_yardsticks(each)[:, slices] for each in (old, new))
-        cost = (np.median(before, axis=0) + np.median(after, axis=0)) / 2  # of each slice
-        before, after = before - cost, after - cost
-        shift = _lasting(after, before, np.exp(cost) * np.array(old.boards)[slices])
-        luck = []
-    else:  # some of the difference is then the luck of the boards
-        before, after = (_in_yardsticks(each)[:, _telling(each.boards)] for each in (old, new))
-        shift = 0.0
-        luck = [np.median(table, axis=0) for table in (before, after)]
-    levels = [np.median(table, axis=1) for table in (before, after)]
-    log = float(levels[0].mean() - levels[1].mean() - shift)
+        cost = np.sqrt(_cost(old, slices) * _cost(new, slices))
+        before, after = (_in_yardsticks(each, slices, cost) for each in (old, new))
+        excess = _sum(before.total - before.typical, after.typical - after.total)
+        return _trusted(_sum(before.typical, -after.typical), _sum(before.total, -after.total), excess)
 
-    # Welch's interval, over every source of error.
-    parts = [(_error(values) ** 2, len(values) - 1) for values in (*levels, *luck)]
-    variance = sum(part for part, _ in parts)
-    if not all(freedom for _, freedom in parts) or variance < 1e-100:
-        return Ratio(log, 0, min(freedom for _, freedom in parts))
-    return Ratio(
-        log, variance**0.5, variance**2 / sum(part**2 / freedom for part, freedom in parts)
-    )
+    # On other boards, part of the difference is the luck of the draw, so that is an error too.
+    costs = [_cost(each, _telling(each.boards)) for each in (old, new)]
+    before, after = (_in_yardsticks(each, _telling(each.boards), np.ones(1)) for each in (old, new))
+    return _sum(before.total, -after.total, *(cost - 1 for cost in costs))
 
 
 def drift_error(samples: Samples) -> float:
     """The standard error that this row will bring to a comparison with another run."""
-    table = _in_yardsticks(samples)[:, _telling(samples.boards)]
-    return _error(np.median(table - np.median(table, axis=0), axis=1))
+    slices = _telling(samples.boards)
+    return _sum(_in_yardsticks(samples, slices, _cost(samples, slices)).typical).error
 
 
-def _in_yardsticks(samples: Samples) -> Table:
-    return np.log(np.array(samples.seconds) / np.array(samples.yardstick))
+def _trusted(typical: Ratio, total: Ratio, excess: Ratio) -> Ratio:
+    """The typical reading, unless the totals depart from it in process after process.
+
+    Then the spikes are a solver's own, such as a few very slow boards, and they count.
+    """
+    return total if excess.judge(confidence=0.99) in ("faster", "slower") else typical
+
+
+def _levels(times: Table, against: Table, cost: Table | float = 1) -> _Levels:
+    typical = np.median(np.log(times / cost / against), axis=1)
+    return _Levels(typical, np.log(times.sum(axis=1) / against.sum(axis=1)))
+
+
+def _in_yardsticks(samples: Samples, slices: list[int], cost: Table) -> _Levels:
+    times, yardstick = np.array(samples.seconds), np.array(samples.yardstick)
+    return _levels(times[:, slices], yardstick[:, slices], cost)
+
+
+def _cost(samples: Samples, slices: list[int]) -> Table:
+    """How hard each slice is, relative to their mean."""
+    best: Table = np.array(samples.seconds)[:, slices].min(axis=0)
+    return best / float(best.mean())
 
 
 def _telling(boards: list[int]) -> list[int]:
@@ -118,19 +134,11 @@ def _telling(boards: list[int]) -> list[int]:
     return [at for at, count in enumerate(boards) if count == max(boards)]
 
 
-def _lasting(table: Table, other: Table, weights: Table) -> float:
-    """What a median over slices misses: boards on which a solver is always unusually slow or fast.
-
-    A disturbance hits a slice in one process, but a costly board does so in nearly all. So a slice
-    counts as unusual by the gap between its ranges of deviations in `table` and in `other`.
-    """
-    (low, high), (other_low, other_high) = (
-        np.quantile(each - np.median(each, axis=1, keepdims=True), [0.1, 0.9], axis=0)
-        for each in (table, other)
-    )
-    gap = np.maximum(0, low - other_high) + np.minimum(0, high - other_low)
-    return float(np.log(np.average(np.exp(gap), weights=weights)))
-
-
-def _error(values: Table) -> float:
-    return float(values.std(ddof=1) / math.sqrt(len(values))) if len(values) > 1 else 0.0
+def _sum(*groups: Table) -> Ratio:
+    """The sum of the means of independent groups, with Welch's degrees of freedom."""
+    log, freedom = sum(float(group.mean()) for group in groups), min(map(len, groups)) - 1
+    if not freedom:
+        return Ratio(log, 0, 0)
+    parts = [(float(group.var(ddof=1)) / len(group) + 1e-30, len(group) - 1) for group in groups]
+    variance = sum(part for part, _ in parts)
+    return Ratio(log, variance**0.5, variance**2 / sum(part**2 / n for part, n in parts))

@@ -1,0 +1,178 @@
+import shlex
+
+import pytest
+
+from bench.check.shrink import shrink
+from generators import Board, contest, families, reference, text
+from impls.wrong import avoids_snakes
+
+MANY = "len(board.starts) > 4"
+MISBEHAVING = {
+    "raises": (f"if {MANY}: 1 / 0\nreturn right(board)", "crash", 'raises.py", line 5'),
+    "exits": ("sys.exit(0)", "crash", "SystemExit"),
+    "vanishes": ("os._exit(3)", "crash", "exited (3)"),
+    "segfaults": (
+        f"if {MANY}: __import__('ctypes').string_at(0)\nreturn right(board)",
+        "crash",
+        'segfaults.py", line 5',
+    ),
+    "mutates": ("board.starts[0] = 2", "crash", "read-only"),
+    "halves": ("return right(board) / 1", "wrong", "must be an int"),
+    "forgets": ("pass", "wrong", "must be an int"),
+    "hangs": (
+        "while 2 in board.starts and 99 in board.ends: pass\nreturn right(board)",
+        "timeout",
+        'hangs.py", line 5',
+    ),
+    "swells": (
+        "x = []\nwhile board.jumps.get(2) == 99: x.append(b'x' * 2**20)\nreturn right(board)",
+        "memory",
+        "64 MB",
+    ),
+    "prints": (
+        "print('x' * 999); os.write(1, b'junk'); os.write(2, b'junk')\nreturn right(board)",
+        "ok",
+        "",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def misbehaving(shared_cli):
+    files = [shared_cli.solver(name, body) for name, (body, _, _) in MISBEHAVING.items()]
+    limits = ["--time-limit", 0.3, "--memory-limit", 64]
+    out = shared_cli("check", *files, "python_bfs", "--boards", 100, *limits, status=1).stdout
+    return shared_cli.solvers, out
+
+
+@pytest.mark.parametrize("name", MISBEHAVING)
+def test_each_kind_of_misbehaviour_gets_its_verdict(misbehaving, name):
+    solvers, out = misbehaving
+    _, verdict, detail = MISBEHAVING[name]
+    assert (solvers[name]["verdict"], solvers["python_bfs"]["verdict"]) == (verdict, "ok")
+    for failure in solvers[name]["failures"]:
+        assert detail in failure["detail"]
+        assert contest.broken_rule(text.parse(failure["board"])) is None
+        assert failure["mistake"] is None
+    assert "junk" not in out
+    assert "worker.py" not in out
+
+
+def test_a_failure_is_shrunk_explained_saved_and_tried_first(cli):
+    cli.write("mine.py", "from impls.wrong.avoids_snakes import solve")
+    out = cli("check", "mine.py", "--boards", 200, status=1).stdout
+    (failure,) = cli.solvers["mine"]["failures"]
+    board = text.parse(failure["board"])
+    assert (failure["expected"], failure["got"]) == (
+        reference.answer(board),
+        avoids_snakes.solve(board),
+    )
+    assert failure["mistake"] == "wrong.avoids_snakes"
+    assert all(part in out for part in ["shrunk from", "route: 1 +", "[100]", "a module solver"])
+
+    cli(*shlex.split(out.partition("replay: ladderbench ")[2]), status=1)
+    assert cli.solvers["mine"]["failures"][0]["mistake"] is None  # one board is no evidence
+    again = cli("check", "mine.py", "--boards", 1, "--family", "knot", status=1).stdout
+    assert "on .bench/failures/mine-1.in" in again
+    assert len(list((cli.folder / ".bench/failures").iterdir())) == 1
+
+
+def test_a_near_match_is_not_named(cli):
+    body = "return 0 if right(board) == 21 else avoids_snakes.solve(board)"
+    cli(
+        "check",
+        cli.solver("mine", body, "from impls.wrong import avoids_snakes"),
+        "--boards",
+        200,
+        status=1,
+    )
+    assert cli.solvers["mine"]["failures"][0]["mistake"] is None
+
+
+def test_the_failure_does_not_depend_on_jobs(cli):
+    found = []
+    for jobs in 1, 3:
+        cli("check", "wrong.fixed_passes", "--jobs", jobs, "--boards", 200, status=1)
+        (failure,) = cli.solvers["wrong.fixed_passes"]["failures"]
+        found.append((failure["board"], failure["found_on"]))
+        (cli.folder / ".bench/failures/wrong.fixed_passes-1.in").unlink()
+    assert found[0] == found[1]
+
+
+def test_unsteady_solvers_are_called_so(cli):
+    flaky = cli.solver("flaky", "return right(board) + random.randrange(50)", "import random")
+    stateful = cli.solver(
+        "stateful", "seen.add(board)\nreturn right(board) + (len(seen) > 2)", "seen = set()"
+    )
+    out = cli("check", flaky, stateful, "--boards", 50, status=1).stdout
+    assert [s["failures"][0]["recurs"] for s in cli.solvers.values()] == [
+        "sometimes",
+        "after-other-boards",
+    ]
+    assert "not deterministic" in out
+
+
+def test_no_accusation_for_one_stall_or_a_slow_first_call(cli):
+    stall = "if len(calls) == 9 and not os.path.exists('once'): open('once', 'w'); time.sleep(9)"
+    stalls = cli.solver("stalls", f"calls.append(1)\n{stall}\nreturn right(board)", "calls = []")
+    warms = cli.solver(
+        "warms", "time.sleep(pause.pop() if pause else 0)\nreturn right(board)", "pause = [0.8]"
+    )
+    late = "import numba, numpy as np\nsize = numba.njit(lambda a: len(np.unique(np.sort(a))))"
+    compiles = cli.solver(
+        "compiles", "if board.jumps.get(2) == 99: size(board.ends)\nreturn right(board)", late
+    )
+    cli("check", stalls, warms, compiles, "--boards", 100, "--time-limit", 0.3)
+    assert "repeated alone" in cli.solvers["stalls"]["notes"][0]
+
+
+def test_solve_batch_is_checked_too(cli):
+    short = cli.solver(
+        "short", "return right(board)", "def solve_batch(b): return [right(x) for x in b][:1]"
+    )
+    bad = "def solve_batch(b): return [right(x) // (len(x.starts) < 30) for x in b]"
+    cli("check", short, cli.solver("raises", "return right(board)", bad), "--boards", 50, status=1)
+    failures = [solver["failures"][0] for solver in cli.solvers.values()]
+    assert [(f["verdict"], f["mode"]) for f in failures] == [("wrong", "batch"), ("crash", "batch")]
+    assert failures[1]["board"].startswith("15 15\n")
+
+
+def test_files_that_cannot_load_and_functions_by_name(cli):
+    cli.write("syntax.py", "def solve(board:\n")
+    cli.write("two.py", "from impls.python_bfs import solve as fast\nMAX_CELLS = 100")
+    cli(
+        "check",
+        "syntax.py",
+        cli.solver("imports", "pass", "import nothing"),
+        "two.py:fast",
+        "--cells",
+        "100,500",
+        "--boards",
+        9,
+        status=1,
+    )
+    assert [(s["verdict"], s["boards"]) for s in cli.solvers.values()] == [
+        ("compile-error", 0),
+        ("crash", 0),
+        ("ok", 9),
+    ]
+    assert "no function called slow" in cli("check", "two.py:slow", status=2).stdout
+
+
+def test_no_jump_can_be_removed_from_a_shrunk_board():
+    def fails(board):
+        return avoids_snakes.solve(board) != reference.answer(board)
+
+    for original in families.generate("snake_needed", 10):
+        board, minimal = shrink(original, fails, seconds=60)
+        assert minimal and fails(board) and contest.broken_rule(board) is None
+        for start in board.jumps:
+            smaller = Board.from_jumps({s: e for s, e in board.jumps.items() if s != start})
+            assert contest.broken_rule(smaller) or not fails(smaller)
+    assert shrink(original, fails, seconds=-1) == (original, False)
+
+
+def test_an_unknown_mistake_gets_a_clue(cli):
+    body = "return right(type(board).from_jumps({s: e for s, e in board.jumps.items() if s != 2}))"
+    out = cli("check", cli.solver("mine", body), "--boards", 100, status=1).stdout
+    assert "would be right if the ladder 2 ->" in out

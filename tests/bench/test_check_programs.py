@@ -1,0 +1,171 @@
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from bench.runners import pyfile, registry
+from bench.runners.languages import BY_SUFFIX
+
+PROGRAMS = Path(__file__).parents[1] / "data/programs"
+C, CPP, JAVA, JS, PY = (
+    (PROGRAMS / name).read_text()
+    for name in ["right.c", "right.cpp", "Right.java", "right.js", "right.py"]
+)
+JAVA_ODD = "package 백준.gold;\n// public class Decoy {}\n" + JAVA.replace(
+    "class Main", "public class 뱀과사다리"
+)
+READS_PAST = (
+    CPP.replace("int jump[101]", "struct { int jump[101], spare[9]; } s;\nint *unused")
+    .replace("jump[", "s.jump[")
+    .replace("int s.jump", "int jump")
+    .replace("if (lands > 100) continue;", "if (s.jump[lands] < 0 || lands > 100) continue;")
+)
+VECTOR_PAST = CPP.replace("queue<int> q;", "queue<int> q; vector<bool> seen(101);").replace(
+    "if (lands > 100)", "if (seen[lands] || lands > 100)"
+)
+FLOOD = '#include <stdio.h>\nint main() { for (;;) puts("flood"); }'
+DAEMON = """import os
+if not os.fork():
+    os.setsid()
+    os.execve("/bin/sleep", ["sleep", "31337"], {})
+"""
+
+SUBMISSIONS = {
+    "plain.c": (C, "ok"),
+    "judge only.cpp": ('#include "sibling.h"\n#ifndef ONLINE_JUDGE\n#error\n#endif\n' + CPP, "ok"),
+    "old.cpp": (
+        ("// 뱀\n" + CPP.replace("rolls", "size")).replace("\n", "\r\n").encode("cp949"),
+        "ok",
+    ),
+    "[골드]\u2005뱀.java": (("\ufeff" + JAVA_ODD).encode(), "ok"),
+    "plain.js": (JS, "ok"),
+    "beside.js": (JS.replace('"/dev/stdin"', '__dirname + "/input.txt"'), "ok"),
+    "korean.py": (("# coding: cp949\n# 사다리\n" + PY + "exit()\n").encode("cp949"), "ok"),
+    "file.py": ("import sys\nsys.stdin = open('input.txt')\nopen('litter', 'x')\n" + PY, "ok"),
+    "clean.py": ("import os\nassert 'SECRET' not in os.environ\n" + PY, "ok"),
+    "daemon.py": (DAEMON + PY, "ok"),
+    "chatty.py": ("import sys\nsys.stderr.write('x' * 3_000_000)\n" + PY, "ok"),
+    "array.cpp": (READS_PAST, "undefined-behaviour"),
+    "vector.cpp": (VECTOR_PAST, "undefined-behaviour"),
+    "debug.py": ("print('\\x1b[31mvisiting')\n" + PY, "wrong"),
+    "flood.c": (FLOOD, "wrong"),
+    "status.c": (
+        C.replace('printf("%d\\n", rolls[100]);', 'printf("%d\\n", rolls[100]); return 3;'),
+        "crash",
+    ),
+    "throws.java": (JAVA.replace("new int[101];", "new int[100];"), "crash"),
+    "spins.c": ("int main() { for (;;); }", "timeout"),
+    "hog.py": ("input()\nx = b'x' * 300 * 2**20\n", "memory"),
+    "broken.cpp": ("int main() { oops }", "compile-error"),
+    "broken.py": ("print 'two'\n", "compile-error"),
+}
+
+
+def missing_tool(name):
+    language = BY_SUFFIX[Path(name).suffix]
+    return None if shutil.which(language.compile[0]) else language.compile[0]
+
+
+@pytest.fixture(scope="module")
+def checked(shared_cli):
+    shared_cli.write("class/sibling.h", "")
+    for name, (source, _) in SUBMISSIONS.items():
+        if not missing_tool(name):
+            shared_cli.write(f"class/{name}", source)
+    options = ["--boards", 6, "--time-limit", 0.3, "--memory-limit", 128]
+    done = shared_cli("check", "class", *options, status=1, env={"SECRET": "1"})
+    return {Path(s["source"]).name: s for s in shared_cli.result["solvers"]}, done.stdout
+
+
+def result_of(checked, name):
+    if tool := missing_tool(name):
+        pytest.skip(f"{tool} is not on the PATH")
+    return checked[0][name]
+
+
+@pytest.mark.parametrize("name", SUBMISSIONS)
+def test_a_class_of_submissions(checked, name):
+    result = result_of(checked, name)
+    assert result["verdict"] == SUBMISSIONS[name][1], result
+
+
+@pytest.mark.parametrize(
+    ("name", "source"), [("array.cpp", READS_PAST), ("vector.cpp", VECTOR_PAST)]
+)
+def test_undefined_behaviour_names_the_line(checked, name, source):
+    line = next(n for n, code in enumerate(source.splitlines(), 1) if "lands > 100" in code)
+    assert result_of(checked, name)["failures"][0]["detail"].startswith(f"{name}:{line}: ")
+
+
+def test_the_report_is_in_the_users_terms_and_nothing_is_left(checked):
+    assert "broken.cpp:1:" in result_of(checked, "broken.cpp")["detail"]
+    assert "\x1b" not in checked[1]
+    assert "ladderbench-" not in checked[1]
+    assert f"{len(checked[0])} solvers:" in checked[1]
+    assert not any(
+        p.info["cmdline"] == ["sleep", "31337"] for p in psutil.process_iter(["cmdline"])
+    )
+
+
+@pytest.mark.skipif(missing_tool("a.cpp"), reason="g++ is not on the PATH")
+@pytest.mark.parametrize(
+    "check",
+    [
+        "if (rolls[rests] && rolls[rests] <= rolls[cell]) continue;",
+        "if (rolls[rests] && rests == lands) continue;",
+    ],
+    ids=["ties", "jumps"],
+)
+def test_a_native_program_that_blows_up_is_caught(cli, check):
+    source = CPP.replace("if (rolls[rests]) continue;", check).replace(
+        "rolls[rests] = rolls", "if (!rolls[rests]) rolls[rests] = rolls"
+    )
+    cli("check", cli.write("slow.cpp", source), "--boards", 30, "--memory-limit", 32, status=1)
+    assert cli.solvers["slow"]["verdict"] == "memory"
+
+
+def test_a_command_finds_its_files(cli):
+    cli.write("my sol.py", PY)
+    cli("check", "--command", shlex.join([sys.executable, "my sol.py"]), "--boards", 4)
+    assert cli.solvers["my sol.py"]["verdict"] == "ok"
+
+
+def test_a_missing_toolchain_names_what_to_install(cli):
+    out = cli(
+        "check", cli.write("Main.java", JAVA), "cpp_bfs", status=2, env={"PATH": "/nowhere"}
+    ).stdout
+    assert "apt install default-jdk-headless" in out
+    assert "apt install g++" in out
+
+
+@pytest.mark.parametrize(
+    ("source", "is_module"),
+    [
+        ("def solve(board): ...", True),
+        ("def solve(input, verbose=False): return input.cells", True),
+        ("from impls.python_bfs import solve", True),
+        (PY, False),
+        ("def solve(start): ...\nn = input()", False),
+        ("from sys import stdin\ndef solve(start): ...", False),
+        ("def solve(start): ...\nwords = open(0).read()", False),
+        ("def solve(start): ...\nwords = open('input.txt').read()", False),
+        ("def solve(a, b): ...", False),
+        ("def solve(): ...", False),
+    ],
+)
+def test_how_a_python_file_is_taken(tmp_path, source, is_module):
+    (tmp_path / "a.py").write_text(source)
+    assert (pyfile.why_a_program(tmp_path / "a.py") is None) == is_module
+
+
+def test_files_that_share_a_stem_get_distinct_names(cli, monkeypatch):
+    words = [
+        cli.write(name, "")
+        for name in ["a/Main.java", "b/Main.java", "x.c", "x.py", "python_bfs.py"]
+    ]
+    monkeypatch.chdir(cli.folder)
+    names = [solver.name for solver in registry.resolve([*words, "./x.c", "python_bfs"], [], print)]
+    assert names == ["a/Main.java", "b/Main.java", "x.c", "x.py", "python_bfs.py", "python_bfs"]

@@ -1,0 +1,84 @@
+"""solve, generate, list and new, and bad usage of any command."""
+
+import pytest
+
+from generators import contest, reference, text
+
+
+def test_solve_prints_the_bare_answer(cli, data):
+    done = cli("solve", data / "typed/same/title_above.txt")
+    assert (done.stdout, done.stderr.count("skipped the title")) == ("5\n", 1)
+    assert cli("solve", stdin="0 0 8").stdout == "2\n"
+    assert (
+        cli("solve", "--solver", "wrong.avoids_snakes", data / "boards/snakes_avoided.in").stdout
+        == "9\n"
+    )
+
+
+def test_solve_explains(cli, data):
+    out = cli("solve", "--explain", data / "boards/snakes_avoided.in").stdout
+    assert "[68v34]" in out
+    assert "1 +6 7 +6 13 ladder 62 +6 68 snake 34 +6 40 ladder 84 +6 90 +6 96 +4 100" in out
+
+
+def test_solve_and_help_load_no_heavy_library(cli, data):
+    for arguments in ["--help"], ["solve", data / "typed/same/clean.txt"]:
+        lines = cli(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
+        imported = {line.rpartition("|")[2].strip() for line in lines}
+        assert "click" in imported
+        assert not imported & {"numba", "scipy", "matplotlib"}
+
+
+def test_generate_writes_pairs_and_overwrites_nothing(cli):
+    cli("generate", "--count", 20, "--out", "cases")
+    paths = sorted((cli.folder / "cases").glob("*.in"))
+    assert cli("generate", "--count", 20).stdout == "\n".join(path.read_text() for path in paths)
+    for path in paths:
+        assert contest.broken_rule(text.read(path)) is None
+        assert int(path.with_suffix(".out").read_text()) == reference.answer(text.read(path))
+    before = paths[0].read_text()
+    assert "is kept" in cli("generate", "--seed", 1, "--out", "cases", status=2).stderr
+    assert paths[0].read_text() == before
+
+
+def test_new_writes_a_working_solver_once(cli):
+    cli("new", "mine")
+    cli("check", "mine.py", "--rules", "open", "--boards", 100)
+    assert "already exists" in cli("new", "mine", status=2).stderr
+    listed = cli("list").stdout
+    assert all(word in listed for word in ["numba_bitboard", "wrong.one_pass", "knot", "mine"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("solve missing.txt", "No such file"),
+        ("solve .", "Is a directory"),
+        ("solve", "empty"),
+        ("solve --rules contest bare.txt", "1 to 15 ladders"),
+        ("run numba_bsf", "Did you mean numba_bfs?"),
+        ("run --baseline pyhton_bfs", "Did you mean python_bfs?"),
+        ("check gone.cpp", "No such file"),
+        ("check bare.txt", "use --command"),
+        ("check --command nosuchprogram", "not found"),
+        ("check --command cat --cases bare.txt", "--rules open"),
+        ("check --family knots", "Did you mean knot?"),
+        ("check --family knot --cells 500", "only 100-cell"),
+        ("check --boards 0", "--boards"),
+        ("check --json bare.txt/x.json", "not a folder"),
+        ("run --cells 1", "from 2 to"),
+        ("run --cells 10,000", "write 10000"),
+        ("run --time-limit nan", "seconds above 0"),
+        ("run --threads 255", "cores"),
+        ("generate --seed -1", "--seed"),
+        ("compare", "needs two runs"),
+        ("compare --fail-over 0.05", "percentage"),
+        ("report 7", "no result number 7"),
+        ("report bare.txt", "not a ladderbench result"),
+        ("new generators", "would hide"),
+    ],
+)
+def test_bad_usage_gets_one_clear_message(cli, arguments, cause):
+    cli.write("bare.txt", "0 0\n")
+    done = cli(*arguments.split(), status=2)
+    assert cause in " ".join((done.stdout + done.stderr).split())

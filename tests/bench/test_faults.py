@@ -1,0 +1,198 @@
+"""Interrupts, broken surroundings and damaged caches."""
+
+import errno
+import os
+import pty
+import shutil
+import signal
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+from bench.errors import InputError
+from bench.results import files, machine
+
+QUICK = ["python_bfs", "--boards", 5, "--family", "uniform"]
+MARK = "open('reached', 'w'); time.sleep(600)"
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 90
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def stopped(cli, process, how):
+    """Signal the harness, and see that its processes and scratch folder go."""
+    family = psutil.Process(process.pid).children(recursive=True)
+    process.send_signal(how)
+    out, err = process.communicate(timeout=30)
+
+    def gone(member):
+        try:
+            return member.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    wait_for(lambda: all(map(gone, family)) and not list(cli.scratch.iterdir()))
+    assert "Traceback" not in err
+    return out
+
+
+@pytest.mark.parametrize("stage", ["import", "check", "timing"])
+def test_ctrl_c_keeps_what_was_finished(cli, stage):
+    # The second process to meet a large board is in the second round of timing.
+    second = f"if board.cells > 100 and os.getpid() != int(first()): {MARK}\nreturn right(board)"
+    first = (
+        "def first():\n"
+        "    if not os.path.exists('pid'): open('pid', 'w').write(str(os.getpid()))\n"
+        "    return open('pid').read()"
+    )
+    body, prelude = {"import": ("pass", MARK), "check": (MARK, ""), "timing": (second, first)}[
+        stage
+    ]
+    process = cli.start(
+        "run",
+        "python_bfs",
+        cli.solver("mine", body, prelude),
+        "--quick",
+        "--cells",
+        500,
+        "--time-limit",
+        600,
+    )
+    wait_for((cli.folder / "reached").exists)
+    while "checked python_bfs" not in process.stderr.readline():
+        pass
+    out = stopped(cli, process, signal.SIGINT)
+    assert process.returncode == 130
+    assert "Interrupted" in out
+    assert {solver["verdict"] for solver in cli.solvers.values()} == {"ok"}
+    assert len(cli.result["timings"]) == (2 if stage == "timing" else 0)
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL, signal.SIGTERM])
+def test_an_ended_harness_leaves_no_solver_spinning(cli, how):
+    spin = "open({!r}, 'w')\nwhile True: pass".format
+    cli.solver("module", spin(str(cli.folder / "one")))
+    cli.write("program.py", "input()\n" + spin(str(cli.folder / "two")))
+    process = cli.start("check", "module.py", "program.py", "--time-limit", 600, "--jobs", 2)
+    wait_for(lambda: (cli.folder / "one").exists() and (cli.folder / "two").exists())
+    stopped(cli, process, how)
+    assert process.returncode == (130 if how == signal.SIGINT else -how)
+
+
+def test_an_unwritable_folder_still_gets_the_report(cli):
+    cli.write(".bench", "a file in the way, which unlike permissions stops root too")
+    done = cli("check", "wrong.ignores_snakes", "--boards", 30, status=1)
+    assert "expected" in done.stdout
+    assert "--cases" not in done.stdout
+    assert done.stderr.count("was not saved") == 2
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="there is no /dev/full")
+def test_a_full_disk(cli):
+    done = cli("check", *QUICK, "--json", "/dev/full", status=2)
+    assert "ok on 5 boards" in done.stdout
+    assert "not saved as /dev/full: No space left" in done.stderr
+    with Path("/dev/full").open("w") as full:
+        assert "No space left" in cli("solve", stdin="0 0", stdout=full, status=2).stderr
+
+
+def test_a_failed_write_loses_nothing(tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "full")
+
+    (tmp_path / "old").write_text("kept")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(OSError, match="full"):
+        files.replace(tmp_path / "old", b"new")
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"old": "kept"}
+
+
+def test_a_size_that_cannot_fit_is_refused(monkeypatch):
+    monkeypatch.setattr(machine, "free_bytes", lambda: 2**30)
+    machine.require_room(10**7)
+    with pytest.raises(InputError, match="only 1,024 MB are free"):
+        machine.require_room(10**8)
+
+
+def test_damaged_caches_are_rebuilt(cli, tmp_path):
+    cache = tmp_path / "cache"
+    env = {"NUMBA_CACHE_DIR": str(cache), "XDG_CACHE_HOME": str(cache)}
+    solvers = {"numba_bfs": ["*.nbc", "*.nbi"], "cpp_bfs": ["*.so"] * bool(shutil.which("g++"))}
+    for solver, patterns in solvers.items():
+        for pattern in patterns:
+            cli("solve", "--solver", solver, stdin="0 0", env=env)
+            paths = list(cache.rglob(pattern))
+            assert paths
+            for path in paths:
+                path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
+            assert cli("solve", "--solver", solver, stdin="0 0", env=env).stdout == "17\n"
+
+
+def test_an_install_with_nowhere_to_cache_and_a_dropped_in_solver(cli, tmp_path):
+    install = tmp_path / "install"
+    for package in "bench", "generators", "impls":
+        shutil.copytree(
+            Path(cli.env["PYTHONPATH"], package),
+            install / package,
+            ignore=shutil.ignore_patterns("__pycache__"),
+        )
+        (install / package / "__pycache__").touch()
+    shutil.copy(install / "impls/numba_bfs.py", install / "impls/dropped.py")
+    nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], "/dev/null/nowhere")
+    env = {"PYTHONPATH": str(install), **nowhere}
+    assert cli("solve", "--solver", "dropped", stdin="0 0 1000", env=env).stdout == "167\n"
+    assert not list(install.rglob("*.nbi"))
+
+
+def test_two_commands_at_once(cli):
+    for process in [cli.start("check", *QUICK) for _ in range(2)]:
+        process.communicate()
+        assert process.returncode == 0
+    assert len(list((cli.folder / ".bench/runs").iterdir())) == 2
+
+
+@pytest.mark.parametrize("arguments", [["generate", "--count", 10**9], ["check", *QUICK]])
+def test_a_closed_pipe(cli, arguments):
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert "Error" not in cli(*arguments, stdout=writer).stderr
+    os.close(writer)
+
+
+@pytest.mark.parametrize(("no_color", "coloured"), [("", True), ("1", False)])
+def test_colour_in_a_terminal_unless_refused(cli, no_color, coloured):
+    screen, terminal = pty.openpty()
+    cli("check", *QUICK, stdout=terminal, env={"NO_COLOR": no_color, "TERM": "xterm"})
+    assert (b"\x1b[" in os.read(screen, 4096)) == coloured
+    for end in screen, terminal:
+        os.close(end)
+
+
+def test_odd_paths_in_an_ascii_locale_beside_a_users_own_generators(cli):
+    for name in "generators.py", "impls.py":
+        cli.write(name, "raise SystemExit('shadowed')")
+    paths = [cli.solver("-dash", "return 3"), cli.solver("내 풀이", "return right(board)")]
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    out = cli("check", "--boards", 9, "--", *paths, status=1, env=ascii_only).stdout
+    assert out.isascii()
+    assert [solver["verdict"] for solver in cli.solvers.values()] == ["wrong", "ok"]
+    assert "replay: ladderbench check ./-dash.py" in out
+
+
+def test_plug_ins_work_and_a_broken_one_harms_nothing(cli):
+    cli.write("site/fast.py", "from impls.python_bfs import solve")
+    cli.write("site/bad.py", "raise RuntimeError('broken on purpose')")
+    cli.write("site/extra-1.dist-info/METADATA", "Name: extra\nVersion: 1\n")
+    cli.write(
+        "site/extra-1.dist-info/entry_points.txt", "[ladderbench.solvers]\ngood = fast\nbad = bad\n"
+    )
+    env = {"PYTHONPATH": os.pathsep.join([cli.env["PYTHONPATH"], str(cli.folder / "site")])}
+    assert "broken on purpose" in cli("check", "--boards", 5, env=env).stdout
+    assert [cli.solvers[name]["verdict"] for name in ("good", "bad")] == ["ok", "unavailable"]
+    cli("check", "bad", status=2, env=env)

@@ -1,0 +1,105 @@
+"""How often are identical solvers told apart, and how often is extra work found?
+
+    python tests/benchmarks/calibrate.py FOLDER [--trials 20] [--kind python|numba]
+
+A trial is one default `run` of five solvers that differ only in their amount of work. Between runs,
+each solver is compared with the plain one of the run before, as if the file had been edited. Runs
+are kept in FOLDER, and those already there count. Each takes over half a minute of a quiet machine.
+"""
+
+import argparse
+import subprocess
+import sys
+from collections import defaultdict
+from itertools import pairwise
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from bench.results import store
+from bench.timing.compare import compare
+
+EXTRA = {"plain": 0, "twin": 0, "more5": 5, "more10": 10, "more25": 25}  # percent
+
+# The work is a whole search of a made-up board, longer by the extra share. The real answer comes
+# from a fast solver whose time is the same for all, so the extra time is a little under that share.
+SOLVER = """
+{prelude}
+def work(cells):
+    rolls, queue = [0] * (cells + 6), [1]
+    head = 0
+    while head < len(queue):
+        cell = queue[head]
+        head += 1
+        for lands in range(cell + 1, min(cell + 6, cells) + 1):
+            if not rolls[lands]:
+                rolls[lands] = rolls[cell] + 1
+                queue.append(lands)
+    return head
+
+def solve(board):
+    work(board.cells * {scale} * (100 + {extra}) // 100)
+    return answer(board)
+"""
+KINDS = {
+    "python": {"prelude": "from impls.cpp_bfs import solve as answer", "scale": 1},
+    "numba": {
+        "prelude": "import numba\nfrom impls.numba_bitboard import solve as answer\n"
+        "@numba.njit(cache=True)",
+        "scale": 20,
+    },
+}
+
+
+def collect(folder, kind, runs):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, extra in EXTRA.items():
+        (folder / f"{name}.py").write_text(SOLVER.format(**KINDS[kind], extra=extra))
+    command = [sys.executable, "-m", "bench", "run", *(f"{name}.py" for name in EXTRA)]
+    while len(paths := sorted((folder / store.RUNS).glob("*.json"))) < runs:
+        subprocess.run(
+            [*command, "--baseline", "plain"], cwd=folder, check=True, capture_output=True
+        )
+    return [store.load(path) for path in paths]
+
+
+def as_plain(result, name):
+    timings = [
+        replace(timing, solver="plain") for timing in result.timings if timing.solver == name
+    ]
+    return replace(result, timings=timings)
+
+
+def tabulate(results):
+    """For each kind of trial and each solver, whether each trial claimed the difference."""
+    claims = defaultdict(lambda: defaultdict(list))
+
+    def record(trial, name, judgement):
+        told_apart = judgement == "slower" or (judgement == "faster" and not EXTRA[name])
+        claims[trial][name].append(told_apart)
+
+    for old, new in pairwise(results):
+        for name in list(EXTRA)[1:]:
+            for timing in as_plain(new, name).timings:
+                record(f"One run, {timing.cells:,} cells", name, timing.versus_baseline)
+            comparison = compare(as_plain(old, "plain"), as_plain(new, name))
+            for change in comparison.changes:
+                record(f"Two runs, {change.new.cells:,} cells", name, change.judgement)
+            claims["Two runs, `--fail-over 5%`"][name].append(bool(comparison.slowdowns(0.05)))
+    return claims
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--trials", type=int, default=20)
+    parser.add_argument("--kind", choices=KINDS, default="python")
+    arguments = parser.parse_args()
+    claims = tabulate(collect(arguments.folder, arguments.kind, arguments.trials + 1))
+    print("| Told apart | identical | +5% | +10% | +25% |\n|---|--:|--:|--:|--:|")
+    for trial, by_name in sorted(claims.items(), key=lambda item: (item[0][0], len(item[0]))):
+        print(f"| {trial} |", " | ".join(f"{sum(c)}/{len(c)}" for c in by_name.values()), "|")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,87 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=150, database=None
+)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config):
+    """Benchmarks are timed only when tests/benchmarks is asked for. Otherwise each runs once."""
+    if not any("benchmarks" in argument for argument in config.args):
+        config.option.benchmark_disable = True
+
+
+class Cli:
+    """The real command line, in a folder of its own, with a scratch folder that can be watched."""
+
+    def __init__(self, base):
+        self.folder, self.scratch = base / "work", base / "scratch"
+        self.folder.mkdir()
+        self.scratch.mkdir()
+        self.env = {
+            **os.environ,
+            "PYTHONPATH": str(ROOT),
+            "TMPDIR": str(self.scratch),
+            "COLUMNS": "80",
+        }
+
+    def start(self, *arguments, env=(), **options):
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+        command = [sys.executable, "-m", "bench", *map(str, arguments)]
+        env = {**self.env, **dict(env)}
+        return subprocess.Popen(command, cwd=self.folder, env=env, encoding="utf-8", **options)
+
+    def __call__(self, *arguments, status=0, stdin="", **options):
+        process = self.start(*arguments, stdin=subprocess.PIPE, **options)
+        out, err = process.communicate(stdin, timeout=200)
+        assert process.returncode == status, f"{out}\n{err}"
+        assert "Traceback" not in err
+        assert not list(self.scratch.iterdir())
+        return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def write(self, name, content):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return name
+
+    def solver(self, name, body, prelude=""):
+        """A module solver whose `solve` is `body`, where `right(board)` is the right answer."""
+        head = f"import os, sys, time\nfrom impls.python_levels import solve as right\n{prelude}\n"
+        lines = "".join(f"    {line}\n" for line in body.splitlines())
+        return self.write(f"{name}.py", f"{head}def solve(board):\n{lines}")
+
+    @property
+    def result(self):
+        return json.loads(max((self.folder / ".bench/runs").glob("*.json")).read_bytes())
+
+    @property
+    def solvers(self):
+        return {solver["name"]: solver for solver in self.result["solvers"]}
+
+
+@pytest.fixture
+def cli(tmp_path):
+    return Cli(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def shared_cli(tmp_path_factory):
+    """For one slow command whose outcome several tests look at."""
+    return Cli(tmp_path_factory.mktemp("shared"))
+
+
+@pytest.fixture(scope="session")
+def data():
+    return ROOT / "tests" / "data"

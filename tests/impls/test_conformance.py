@@ -1,0 +1,89 @@
+"""One suite for whatever is in impls/."""
+
+import os
+import pkgutil
+import subprocess
+import sys
+from importlib import import_module
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import impls
+from generators import Batch, Board, families, reference, text
+
+NAMES = [found.name for found in pkgutil.iter_modules(impls.__path__) if not found.ispkg]
+AROUND_WORDS = [2, 3, 7, 8, 13, 63, 64, 65, 69, 70, 100, 127, 128, 129, 134, 191, 192, 193, 700]
+
+
+@pytest.fixture(scope="module", params=[name for name in NAMES if not name.startswith("_")])
+def solver(request):
+    try:
+        return import_module(f"impls.{request.param}")
+    except ImportError as error:
+        pytest.skip(str(error))
+
+
+def conforms(solver, boards):
+    batch = Batch.from_boards(boards)
+    if batch.cells <= getattr(solver, "MAX_CELLS", batch.cells):
+        expected = reference.answers(batch).tolist()
+        assert [solver.solve(board) for board in batch] == expected
+        if hasattr(solver, "solve_batch"):
+            assert list(solver.solve_batch(batch)) == expected
+
+
+@st.composite
+def batches(draw):
+    cells = draw(st.sampled_from(AROUND_WORDS[1:]) | st.integers(3, 40))
+    jumps = st.dictionaries(st.integers(2, cells - 1), st.integers(1, cells), max_size=30)
+    return [
+        Board.from_jumps({start: end for start, end in each.items() if start != end}, cells)
+        for each in draw(st.lists(jumps, min_size=1, max_size=3))
+    ]
+
+
+@given(batches())
+def test_any_open_board(solver, boards):
+    conforms(solver, boards)
+
+
+@pytest.mark.parametrize("cells", AROUND_WORDS)
+def test_tangled_boards_around_word_boundaries(solver, cells):
+    conforms(solver, families.generate("tangled", 63, cells=cells, rules="open"))
+
+
+def test_the_corners(solver, data):
+    wall = dict.fromkeys(range(61, 67), 1)
+    corners = [{}, {2: 100}, {2: 50, 50: 100}, {5: 9, 9: 5}, {3: 94, 4: 94}, wall, {**wall, 60: 67}]
+    conforms(solver, map(Board.from_jumps, corners))
+    conforms(solver, map(text.read, (data / "boards").glob("*.in")))
+
+
+def test_a_batch_of_many_parts(solver):
+    conforms(solver, families.generate("uniform", 2100))
+
+
+@pytest.mark.parametrize("family", ["uniform", "sparse", "local", "tangled"])
+def test_large_boards(solver, family):
+    conforms(solver, families.generate(family, 3, cells=70_000, rules="open"))
+
+
+@pytest.mark.parametrize(
+    ("chosen", "settings"),
+    [
+        ("numba or jump_graph", {"NUMBA_BOUNDSCHECK": "1"}),
+        (
+            "bitboard and (tangled or parts)",
+            {"NUMBA_CPU_NAME": "generic", "NUMBA_NUM_THREADS": "1"},
+        ),
+    ],
+    ids=["with bounds checks", "without AVX2 or threads"],
+)
+def test_kernels_in_a_fresh_cache(tmp_path, chosen, settings):
+    command = [sys.executable, "-m", "pytest", __file__, "-qk", f"({chosen}) and not fresh_cache"]
+    env = {**os.environ, **settings, "NUMBA_CACHE_DIR": str(tmp_path)}
+    done = subprocess.run(command, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+    assert list(tmp_path.rglob("numba_bitboard*.nbi"))
