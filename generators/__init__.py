@@ -1,6 +1,6 @@
 """The problem: boards, their rules and text, the right answer, and seeded families of boards.
 
-The modules `text`, `reference`, `contest` and `families` list their own public names.
+The modules `text`, `reference`, `contest`, `families` and `jit` list their own public names.
 """
 
 from generators.board import Batch, Board

@@ -7,6 +7,8 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.caching import FunctionCache
 
+__all__ = ["jit"]
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 

@@ -5,6 +5,7 @@ independent evidence. Each process gives one number, and the interval is across 
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
@@ -78,9 +79,8 @@ def speedup(samples: Samples, against: Samples) -> Ratio:
     )
     typical, total = _levels(theirs, mine)
     # Other boards would give another ratio, so its spread from slice to slice is an error too.
-    by_slice = np.median(np.log(theirs / mine), axis=0)
-    luck = [by_slice - by_slice.mean()] * (len(slices) > 1)
-    return _trusted(_sum(typical, *luck), _sum(total, *luck), excess=_sum(total - typical))
+    luck = [np.median(np.log(theirs / mine), axis=0)] * (len(slices) > 1)
+    return _trusted(_sum(typical, luck=luck), _sum(total, luck=luck), excess=_sum(total - typical))
 
 
 def change(old: Samples, new: Samples) -> Ratio:
@@ -91,12 +91,14 @@ def change(old: Samples, new: Samples) -> Ratio:
         cost = np.sqrt(_cost(old, slices) * _cost(new, slices))
         before, after = (_in_yardsticks(each, slices, cost) for each in (old, new))
         excess = _sum(before.total - before.typical, after.typical - after.total)
-        return _trusted(_sum(before.typical, -after.typical), _sum(before.total, -after.total), excess)
+        return _trusted(
+            _sum(before.typical, -after.typical), _sum(before.total, -after.total), excess
+        )
 
     # On other boards, part of the difference is the luck of the draw, so that is an error too.
     costs = [_cost(each, _telling(each.boards)) for each in (old, new)]
     before, after = (_in_yardsticks(each, _telling(each.boards), np.ones(1)) for each in (old, new))
-    return _sum(before.total, -after.total, *(cost - 1 for cost in costs))
+    return _sum(before.total, -after.total, luck=costs)
 
 
 def drift_error(samples: Samples) -> float:
@@ -134,11 +136,19 @@ def _telling(boards: list[int]) -> list[int]:
     return [at for at, count in enumerate(boards) if count == max(boards)]
 
 
-def _sum(*groups: Table) -> Ratio:
-    """The sum of the means of independent groups, with Welch's degrees of freedom."""
-    log, freedom = sum(float(group.mean()) for group in groups), min(map(len, groups)) - 1
-    if not freedom:
-        return Ratio(log, 0, 0)
-    parts = [(float(group.var(ddof=1)) / len(group) + 1e-30, len(group) - 1) for group in groups]
+def _sum(*groups: Table, luck: Sequence[Table] = ()) -> Ratio:
+    """The sum of independent groups' trimmed means, with the Yuen-Welch standard error.
+
+    Trimming keeps one wretched process from deciding. Groups in `luck` add only their error.
+    """
+    log, parts = 0.0, []
+    for at, group in enumerate(map(np.sort, [*groups, *luck])):
+        if len(group) < 2:
+            return Ratio(sum(float(each.mean()) for each in groups), 0, 0)
+        cut = len(group) // 6
+        kept = group[cut : len(group) - cut]
+        log += float(kept.mean()) * (at < len(groups))
+        squares = float(group.clip(kept[0], kept[-1]).var()) * len(group)
+        parts.append((squares / len(kept) / (len(kept) - 1) + 1e-30, len(kept) - 1))
     variance = sum(part for part, _ in parts)
     return Ratio(log, variance**0.5, variance**2 / sum(part**2 / n for part, n in parts))

@@ -26,27 +26,29 @@ EXTRA = {"plain": 0, "twin": 0, "more5": 5, "more10": 10, "more25": 25}  # perce
 SOLVER = """
 {prelude}
 def work(cells):
-    rolls, queue = [0] * (cells + 6), [1]
-    head = 0
-    while head < len(queue):
-        cell = queue[head]
-        head += 1
-        for lands in range(cell + 1, min(cell + 6, cells) + 1):
-            if not rolls[lands]:
-                rolls[lands] = rolls[cell] + 1
-                queue.append(lands)
+    for _ in range({repeats}):
+        rolls, queue = [0] * (cells + 1), [1] * (cells + 1)
+        head, tail = 0, 1
+        while head < tail:
+            cell = queue[head]
+            head += 1
+            for lands in range(cell + 1, min(cell + 6, cells) + 1):
+                if not rolls[lands]:
+                    rolls[lands] = rolls[cell] + 1
+                    queue[tail] = lands
+                    tail += 1
     return head
 
 def solve(board):
-    work(board.cells * {scale} * (100 + {extra}) // 100)
+    work(board.cells * (100 + {extra}) // 100)
     return answer(board)
 """
 KINDS = {
-    "python": {"prelude": "from impls.cpp_bfs import solve as answer", "scale": 1},
+    "python": {"prelude": "from impls.cpp_bfs import solve as answer", "repeats": 1},
     "numba": {
         "prelude": "import numba\nfrom impls.numba_bitboard import solve as answer\n"
         "@numba.njit(cache=True)",
-        "scale": 20,
+        "repeats": 10,
     },
 }
 

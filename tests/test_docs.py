@@ -1,0 +1,50 @@
+"""The examples in the README and the tutorials, run in order in an empty folder.
+
+In a `console` block, a line that starts with `$ ` is run, and the lines after it must be in its
+output. A `python` block is saved under the file name in its first line, or else run.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.M | re.S)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
+)
+def test_the_examples_run(cli, page):
+    def shell(command):
+        script = f'ladderbench() {{ {shlex.quote(sys.executable)} -m bench "$@"; }}\n{command}'
+        return subprocess.run(
+            ["sh", "-c", script], cwd=cli.folder, env=cli.env, capture_output=True, text=True
+        )
+
+    for language, code in BLOCK.findall(page.read_text("utf-8")):
+        if name := re.match(r"# (\w+\.py)\n", code):
+            cli.write(name[1], code)
+        elif language == "python":
+            subprocess.run([sys.executable, "-c", code], cwd=cli.folder, env=cli.env, check=True)
+        for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", code, re.M):
+            done = shell(command)
+            fails = "expected " in shown or command.endswith("# exits with 1")
+            assert done.returncode == fails, f"{command}\n{done.stdout}\n{done.stderr}"
+            assert shown in done.stdout
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = re.findall(r"^python3 .*pytest$", PAGES[0].read_text("utf-8"), re.M)
+    assert command in (ROOT / ".ci/run").read_text()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\(([^):#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
