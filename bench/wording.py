@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 
 _UNUSUAL = re.compile(r"[^\n -~]")
 _UNPRINTABLE = {"Cc", "Cf", "Cs", "Zl", "Zp"}  # controls, direction marks, stray bytes, breaks
@@ -14,6 +15,8 @@ def printable(text: str) -> str:
         hidden = unicodedata.category(match[0]) in _UNPRINTABLE
         return ascii(match[0])[1:-1] if hidden else match[0]
 
+    with suppress(UnicodeError):  # in an ASCII locale, a file's name arrives as stray bytes
+        text = text.encode(errors="surrogateescape").decode()
     return _UNUSUAL.sub(spell, text.expandtabs(4))
 
 

@@ -11,12 +11,15 @@ _MARKS = [  # UTF-32 first: its little-endian mark begins with UTF-16's
 ]
 
 
-def decode(data: bytes) -> str:
-    """Read UTF-8, UTF-16, UTF-32, CP949 or else Latin-1. Every line ends in LF."""
-    return _characters(data).replace("\r\n", "\n").replace("\r", "\n")
+def decode(data: bytes, *, whole: bool = True) -> str:
+    """Read UTF-8, UTF-16, UTF-32, CP949 or else Latin-1. Every line ends in LF.
+
+    Data that is not `whole` may stop in the middle of a character.
+    """
+    return _characters(data, whole).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _characters(data: bytes) -> str:
+def _characters(data: bytes, whole: bool) -> str:
     encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)]
     head = data[:256]
     even, odd = head[0::2].count(0), head[1::2].count(0)
@@ -24,5 +27,5 @@ def _characters(data: bytes) -> str:
         encodings.append("utf-16-be" if even > odd else "utf-16-le")
     for encoding in *encodings, "utf-8-sig", "cp949":
         with suppress(UnicodeError):
-            return data.decode(encoding)
+            return codecs.getincrementaldecoder(encoding)().decode(data, whole)
     return data.decode("latin-1")

@@ -77,7 +77,7 @@ def _scatter(
     return starts[:placed], ends[:placed], offsets
 
 
-@jit(inline="always")
+@jit()
 def _completes_wall(used: NDArray[np.uint8], start: int) -> bool:
     before, after = start - 1, start + 1
     while used[before] == _START:

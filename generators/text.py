@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -64,8 +65,11 @@ def read_stream(stream: BinaryIO, name: str, note: Callable[[str], None] | None)
             raise too_large
         stream.seek(here)
     data = bytearray(stream.read(_BLOCK))
-    if len(data) == _BLOCK:  # more follows, perhaps without end: refuse a bad header first
-        _Reader(decode(bytes(data)), name).header(whole=False)
+    if len(data) == _BLOCK:  # more follows, perhaps without end: refuse a bad beginning now
+        head = decode(bytes(data), whole=False)
+        last_break = max(map(head.rfind, "\n ,;\t"))
+        with suppress(_Unfinished):
+            _Reader(head[:last_break] if len(head) - last_break < 100 else head, name).board()
         while block := stream.read(_BLOCK):
             data += block
             if len(data) > MOST_BYTES:
@@ -84,6 +88,10 @@ def parse(
     return board
 
 
+class _Unfinished(BoardError):
+    """The text is sound as far as it goes."""
+
+
 class _Reader:
     """Numbers may be spread over lines at will, as for scanf. Only the first line is special."""
 
@@ -100,21 +108,18 @@ class _Reader:
                 break
             self.title, self.begin = self.title or opening, line.end()
 
-    def header(self, *, whole: bool = True) -> tuple[int, int, int, int]:
+    def _header(self) -> tuple[int, int, int, int]:
         """The ladders, snakes and cells, and how many numbers it took to say so."""
         words = list(islice(_WORD.finditer(self.text, self.begin), 4))
-        if len(words) < 4 and not whole:
-            if words and words[-1].end() - words[-1].start() > _LONGEST_TITLE:
-                self._numbers(self.begin, words[-1].end())
-            return 0, 0, 0, 0
         if not words:
             found = "no numbers" if self.title else "nothing: it is empty"
-            raise BoardError(f"{self.name}: holds {found}. A board begins with a line 'N M'.")
+            raise _Unfinished(f"{self.name}: holds {found}. A board begins with a line 'N M'.")
         first_line = [w for w in words if self.text.find("\n", words[0].start(), w.start()) < 0]
         taken = 3 if len(first_line) == 3 else 2
-        if len(words) < taken:
-            raise self._error(0, "the header needs two counts: N ladders and M snakes")
-        ladders, snakes, *size = self._numbers(self.begin, words[taken - 1].end()).tolist()
+        counts = self._numbers(self.begin, words[:taken][-1].end()).tolist()
+        if len(counts) < 2:
+            raise self._error(0, "the header needs two counts: N ladders, M snakes", _Unfinished)
+        ladders, snakes, *size = counts
         cells = size[0] if size else CONTEST_CELLS
         try:
             check_size(cells)
@@ -128,7 +133,7 @@ class _Reader:
         return ladders, snakes, cells, taken
 
     def board(self) -> Board:
-        ladders, snakes, cells, taken = self.header()
+        ladders, snakes, cells, taken = self._header()
         wanted = 2 * (ladders + snakes)
         numbers = self._at_least(taken + wanted + 1)[taken:]
         says = f"The header says {_count(ladders, 'ladder')} and {_count(snakes, 'snake')}"
@@ -137,7 +142,8 @@ class _Reader:
         if len(numbers) < wanted:
             ending = _count(len(numbers) // 2, "jump")
             half = f" and the start of another, {numbers[-1]}, with no end" * (len(numbers) % 2)
-            raise self._error(taken + len(numbers) - 1, f"ends after {ending}{half}. {says}.")
+            cause = f"ends after {ending}{half}. {says}."
+            raise self._error(taken + len(numbers) - 1, cause, _Unfinished)
 
         starts, ends = numbers[0::2], numbers[1::2]
         try:
@@ -172,17 +178,17 @@ class _Reader:
             word = self.text[good.end() : good.end() + 30].replace("\n", " ").partition(" ")[0]
             huge = re.fullmatch(r"-?[0-9]+", word)
             cause = "is too large for any board" if huge else "is not a whole number"
-            raise self._error_at(good.end(), f"{word!r} {cause}")
+            raise BoardError(self._placed(good.end(), f"{word!r} {cause}"))
         return np.array(self.text[begin:stop].split(), dtype=np.int64)
 
-    def _error(self, number: int, cause: str) -> BoardError:
+    def _error(self, number: int, cause: str, kind: type[BoardError] = BoardError) -> BoardError:
         word = next(islice(_WORD.finditer(self.text, self.begin), number, None))
-        return self._error_at(word.start(), cause)
+        return kind(self._placed(word.start(), cause))
 
-    def _error_at(self, position: int, cause: str) -> BoardError:
+    def _placed(self, position: int, cause: str) -> str:
         line = self.text.count("\n", 0, position) + 1
         title = f" (after skipping the title {self.title!r})" if self.title else ""
-        return BoardError(f"{self.name}, line {line}{title}: {cause}")
+        return f"{self.name}, line {line}{title}: {cause}"
 
 
 def _count(number: int, noun: str) -> str:

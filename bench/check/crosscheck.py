@@ -82,7 +82,7 @@ class Crosscheck:
             boards_by_mode={sweep.mode: sweep.boards for sweep in sweeps},
             boards_by_family=dict(widest.origins.most_common()),
             wrong_boards=last.wrong,
-            notes=list(_notes(solver, runner, sweeps)),
+            notes=list(_notes(solver, sweeps)),
         )
         if (finding := last.finding) is None:
             return result
@@ -111,7 +111,9 @@ class Crosscheck:
             chunks: Iterable[Chunk] = chain((c for c in given if c.cells <= most_cells), *generated)
             sweeps.append(Sweep(mode, self._gate, advance))
             sweeps[-1].run(lanes, chunks, plan.patience)
-            if sweeps[-1].finding:
+            if finding := sweeps[-1].finding:
+                if finding.fault.verdict == "unavailable" and len(sweeps) > 1:
+                    sweeps.pop()  # a second mode that cannot run takes nothing from the first
                 break
         for lane in lanes[1:]:
             lane.stop()
@@ -135,11 +137,12 @@ def _share(chunks: Iterator[Generated], mode: Mode, runner: Runner) -> Iterator[
         yield chunk
 
 
-def _notes(solver: Solver, runner: Runner, sweeps: list[Sweep]) -> Iterator[str]:
+def _notes(solver: Solver, sweeps: list[Sweep]) -> Iterator[str]:
     if excused := sum(sweep.excused for sweep in sweeps):
         runs = counted(excused, "run")
         yield f"{runs} passed a limit or got killed, but not when repeated alone: no failure."
     if any(sweep.out_of_time for sweep in sweeps):
         yield "It is slow, so it got fewer boards than usual. `check --boards N` insists on N."
-    if solver.kind == "program" and sanitized_by_default(solver.target) and len(runner.modes) == 1:
-        yield "It would not build with the sanitizers, so undefined behaviour was not looked for."
+    unsanitized = len(sweeps) == 1 and not sweeps[0].finding
+    if unsanitized and solver.kind == "program" and sanitized_by_default(solver.target):
+        yield "The sanitizers do not work here, so undefined behaviour was not looked for."

@@ -38,7 +38,7 @@ def investigate(
     ):
         cause = fault_on(board, runner, "sanitized")
         detail += f"\nundefined behaviour at {cause.detail}" if cause else ""
-    if finding.mode != "program" and board.cells > CONTEST_CELLS and len(board.starts) <= 2:
+    if "call" in runner.modes and board.cells > CONTEST_CELLS:
         detail += "\nIf it is meant for 100 cells only, say so in its file: MAX_CELLS = 100"
     return Failure(
         verdict=fault.verdict,

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from bench.wording import one_line
 from generators import Batch, Board, families, reference, text
 from generators.rules import CONTEST_CELLS, Numbers
 
@@ -78,7 +79,7 @@ class Case:
         return batch, reference.answers(batch)
 
     def label(self, at: int) -> str:
-        return self.path
+        return one_line(self.path)
 
     def origins(self, count: int) -> Counter[str]:
         return Counter({self.origin: count})

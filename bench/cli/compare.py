@@ -55,11 +55,7 @@ def compare(references: tuple[str, ...], fail_over: float | None) -> int:
 
     found = compare(runs[0][1], runs[1][1])
     comparison.show(screen, found)
-    tripped = False
     if fail_over is not None:
-        slowdowns = found.slowdowns(fail_over)
-        tripped = bool(slowdowns or found.broken or found.outgrown)
-        if slowdowns or not tripped:
-            comparison.show_gate(screen, slowdowns, fail_over)
+        comparison.show_gate(screen, found, fail_over)
     output.write(screen.text())
-    return int(tripped)
+    return int(fail_over is not None and found.trips(fail_over))

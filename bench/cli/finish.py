@@ -16,6 +16,7 @@ from bench.results import files, machine, store
 from bench.results.schema import Failure, Result
 from bench.runners.interface import Limits, Solver
 from bench.runners.workspace import Workspace
+from bench.wording import one_line
 from generators import contest, text
 
 
@@ -89,7 +90,7 @@ def _replayable(failure: Failure, solver: Solver, limits: Limits, notes: list[st
             arguments += _conditions(failure, solver, limits)
     except OSError as error:
         notes.append(f"{solver.name}'s board was not saved in {cases.FAILURES}: {error.strerror}.")
-    return replace(failure, replay=shlex.join(["ladderbench", *arguments]))
+    return replace(failure, replay=one_line(shlex.join(["ladderbench", *arguments])))
 
 
 def _naming(solver: Solver) -> list[str]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 
 from bench.errors import InputError, suggestion
+from bench.runners.languages import BY_SUFFIX
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -38,6 +39,8 @@ def _destination(context: object, option: object, value: Path | None) -> Path | 
             raise click.BadParameter(f"{str(value.parent)!r} is not a folder")
         if value.exists() and value.resolve().parent.parts[-2:] == (".bench", "runs"):
             raise click.BadParameter(f"{str(value)!r} is a saved result, and is never overwritten")
+        if value.is_file() and value.suffix.lower() in {".in", ".out", *BY_SUFFIX}:
+            raise click.BadParameter(f"{str(value)!r} is a solver or a case, and is left as it is")
     return value
 
 

@@ -43,7 +43,7 @@ def report(reference: str | None, form: str | None, path: Path | None) -> None:
             files.replace(path, render(result).encode())
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-        output.note(f"Wrote {path}")
+        output.note(f"Wrote {path} ({form})")
     elif form == "table":
         output.write(render(result, *output.style()))
     else:

@@ -4,13 +4,13 @@ from bench.report.tables import MODES, VERDICT, Column, Table, heat_title
 from bench.report.terminal import Screen
 from bench.results.schema import Timing
 from bench.timing.compare import LEAST_EFFECT, Change, Comparison
-from bench.wording import duration, one_line
+from bench.wording import counted, duration, one_line
 
 _COLUMNS = [
     Column("solver"),
     Column("old", numeric=True, spare=2),
     Column("new", numeric=True, spare=2),
-    Column("change", numeric=True),
+    Column("net change", numeric=True),
     Column("95% interval", numeric=True, spare=1),
     VERDICT,
 ]
@@ -22,7 +22,7 @@ def show(screen: Screen, comparison: Comparison) -> None:
         screen.table(Table(title, _COLUMNS, rows))
     if comparison.changes:
         screen.prose(
-            "Old and new are times a board as measured. The change in time has the machine's drift "
+            "Old and new are times a board as measured. The net change has the machine's drift "
             "taken out. Faster or slower means that its whole interval is beyond "
             f"{LEAST_EFFECT:.0%}.",
             "dim",
@@ -41,13 +41,18 @@ def show(screen: Screen, comparison: Comparison) -> None:
         screen.prose(one_line(f"{timing.solver} now passes a limit: {_place(timing)}."), "red")
 
 
-def show_gate(screen: Screen, slowdowns: list[Change], over: float) -> None:
-    limit = f"{over * 100:g}%"
+def show_gate(screen: Screen, comparison: Comparison, over: float) -> None:
+    limit, slowdowns = f"{over * 100:g}%", comparison.slowdowns(over)
     for change in slowdowns:
         slower = f"{change.new.solver} is more than {limit} slower: {_place(change.new)}."
         screen.prose(one_line(slower), "red")
     if not slowdowns:
-        screen.prose(f"The data shows no slowdown of more than {limit}.")
+        rows = comparison.changes
+        cleared = sum(bool(c.speedup and 1 / c.speedup.interval()[0] <= 1 + over) for c in rows)
+        screen.prose(
+            f"No slowdown of more than {limit} is shown. One is ruled out in {cleared} of the "
+            f"{counted(len(rows), 'row')} that both runs have."
+        )
 
 
 def _row(change: Change) -> list[str]:

@@ -3,12 +3,12 @@
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from bench.report import picture
 from bench.results.schema import Failure, SolverResult
 from bench.wording import counted, one_line, printable
 from generators import Board, BoardError, reference, text
 
 _MOST_LINES = 41
-_MOST_CELLS_EXPLAINED = 100_000
 _WAYS = {
     "call": "in single calls",
     "batch": "in batches",
@@ -61,7 +61,7 @@ def _failure(title: str, solver: SolverResult, failure: Failure, remarks: list[s
     lines = failure.board.count("\n")
     board = None
     with suppress(BoardError):
-        board = text.parse(failure.board) if lines <= _MOST_CELLS_EXPLAINED else None
+        board = text.parse(failure.board) if lines <= picture.MOST_CELLS else None
     headline = f"{title}: {failure.verdict}" + " in solve_batch" * (failure.mode == "batch")
     headline += f" on {failure.found_on}" * bool(failure.found_on)
     if failure.shrunk_from and failure.shrunk_from >= lines:
@@ -89,7 +89,7 @@ def _failure(title: str, solver: SolverResult, failure: Failure, remarks: list[s
         failure.verdict,
         one_line(headline),
         input=printable(failure.board.rstrip()) if lines <= _MOST_LINES else "",
-        board=board if board and board.cells <= _MOST_CELLS_EXPLAINED else None,
+        board=board if board and board.cells <= picture.MOST_CELLS else None,
         outcome=one_line(
             f"expected {failure.expected}" + f", got {failure.got}" * (failure.got is not None)
         ),

@@ -1,5 +1,6 @@
 """A result's tables as plain strings, for each format to lay out in its own way."""
 
+import re
 from dataclasses import dataclass, field
 
 from bench.results.schema import LeftOut, Mode, Result, SolverResult, Timing
@@ -76,6 +77,8 @@ def _ranking(result: Result, title: str) -> Table:
     notes = [one_line(f"{row.solver} is left out: {row.reason}") for row in left_out]
     if any(t.speedup for t in timings) and result.baseline not in [t.solver for t in timings]:
         notes.append(one_line(f"Against {result.baseline}, called in process on the same boards."))
+    if timings and result.baseline and not any(timing.speedup for timing in timings):
+        notes.append(one_line(f"No speed-ups: the baseline, {result.baseline}, has no time here."))
     if programs:
         peaks = ", ".join(f"{one_line(t.solver)} {megabytes(t.peak_bytes)}" for t in timings)
         notes.append(f"Times include start-up, which is an empty program's. Peak memory: {peaks}.")
@@ -172,18 +175,25 @@ def _why(solver: SolverResult) -> str:
         return failure.mistake.removeprefix("wrong.")
     if isinstance(failure.got, int):
         return f"got {failure.got}, not {failure.expected}"
-    return "bad output" if failure.verdict == "wrong" else ""
+    if failure.verdict == "wrong":
+        return "bad output"
+    named = re.findall(r"\b(?:\w+(?:Error|Exception)|SIG[A-Z]+)\b|exited \(\d+\)", failure.detail)
+    line = re.match(r".*?:(\d+): ", failure.detail)
+    if failure.verdict == "undefined-behaviour" and line:
+        return f"line {line[1]}"
+    return named[-1] if named else failure.detail.partition("\n")[0].removesuffix(", at:")[:40]
 
 
 def method(result: Result) -> str:
     """How to read the rankings."""
-    if result.baseline is None or result.least_effect is None:
+    if result.least_effect is None or not any(timing.speedup for timing in result.timings):
         return ""
     threads = counted(result.threads, "thread")
     return one_line(
-        f"Speed-ups are against {result.baseline}, on {threads}. Faster or slower means that the "
-        f"whole interval is beyond {result.least_effect:.0%}, and same that it is within that. "
-        "Rows that cannot be told apart share a rank."
+        f"Speed-ups are against {result.baseline}, on {threads}, from paired samples, so they need "
+        "not equal the ratio of two times. Faster or slower means that the whole interval is "
+        f"beyond {result.least_effect:.0%}, and same that it is within that. A new rank begins "
+        "only where every row above is faster than every row below."
     )
 
 

@@ -70,6 +70,8 @@ class Screen:
                     *(Text(row[at], _STYLES.get(row[at], "") * verdicts[at]) for at in shown)
                 )
             self._console.print(drawn)
+            if hidden := [c.name for at, c in enumerate(table.columns) if at not in shown]:
+                self.prose(f"No room for: {', '.join(hidden)}.", "dim")
         for note in table.notes:
             self.prose(note, "dim")
         self.verbatim()

@@ -11,6 +11,9 @@ from bench.runners.interface import Fault
 from bench.wording import clipped, one_line
 
 _OUT_OF_MEMORY = re.compile(r"OutOfMemoryError|^MemoryError|heap out of memory|bad_alloc", re.M)
+_SANITIZER_FAILURE = re.compile(
+    r"Shadow ?[Mm]emory ?[Rr]ange|ASan runtime|loading shared libraries"
+)
 _SANITIZER_REPORT = re.compile(
     r"runtime error: (.+)"  # UBSan
     r"|ERROR: AddressSanitizer: (?!ABRT|stack-overflow|alloc-dealloc|out of memory)([\w-]+)"
@@ -56,12 +59,14 @@ def plain(ending: Ending, build: Build, seconds: float, megabytes: int) -> int |
 def sanitized(ending: Ending, build: Build) -> Fault | None:
     """Only a sanitizer's report counts: this build is too slow and large for the limits."""
     said = _in_users_terms(ending.stderr, build)
+    if ending.status and _SANITIZER_FAILURE.search(said):
+        return Fault("unavailable", "the sanitizers cannot start on this system")
     report = _SANITIZER_REPORT.search(said) if ending.status else None
     if report is None:
         return None
     ((copy, name),) = build.renamed.items()
     line = re.search(rf"(?<![\w.]){re.escape(name)}:(\d+)", said)
-    if line is None:  # it never reached the program's own code, so the sanitizer itself failed
+    if line is None:  # with no line of the program's own, the sanitizer itself may be at fault
         return None
     what = " ".join(report[report.lastindex or 0].split())
     code = (build.folder / copy).read_text(encoding="utf-8").split("\n")[int(line[1]) - 1 :][:1]

@@ -83,7 +83,10 @@ LANGUAGES = [
         ),
         run=(
             "java",
-            *("-XX:+UseSerialGC", "-XX:-UsePerfData", "-Xss64m", "-Xmx{memory}m"),
+            # G1 can use the JDK's archived heap. With the quick compiler alone, a quarter of a
+            # short run's time is saved.
+            *("-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData"),
+            *("-Xss64m", "-Xmx{memory}m"),
             *("-DONLINE_JUDGE=1", "-cp", ".", "{main}"),
         ),
         stem=_public_class,

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import statistics
 import subprocess
 import sys
 from contextlib import suppress
@@ -81,7 +80,7 @@ class ProgramRunner:
         with suppress(CannotRun):
             if empty := self._program.empty:
                 endings = [self._run(empty, rehearsal[0], self.limits)[0] for _ in range(3)]
-                return Startup(statistics.median(ending.seconds for ending in endings))
+                return Startup(min(ending.seconds for ending in endings))
         return Startup()
 
     def time(self, batch: Batch, mode: Mode, seconds: float, *, weigh: bool = False) -> Outcome:

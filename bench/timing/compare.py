@@ -31,6 +31,9 @@ class Comparison:
     outgrown: list[Timing]  # timed in the old run, and over a limit in the new
     differences: list[str]
 
+    def trips(self, over: float) -> bool:
+        return bool(self.slowdowns(over) or self.broken or self.outgrown)
+
     def slowdowns(self, over: float) -> list[Change]:
         """Rows slower by more than `over`, at 95% confidence for all the rows together."""
         confidence = 1 - 0.05 / max(1, len(self.changes))

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from time import monotonic
 
 import psutil
+from msgspec.structs import replace
 
 from bench.check.finding import Finding, first_fault
 from bench.check.gate import Gate
@@ -143,7 +144,8 @@ class Stopwatch:
             sweep.run([runner], [piece.chunk], None)  # board by board, to find the one to blame
             finding = sweep.finding or finding
         if finding:
-            self.failures[row.solver] = investigate(finding, runner)
+            found_on = f"a board being timed (family {row.heat.family}, {batch.cells:,} cells)"
+            self.failures[row.solver] = replace(investigate(finding, runner), found_on=found_on)
             runner.stop()
             return
         what = "too slow" if fault.verdict == "timeout" else "too much memory"

@@ -1,5 +1,6 @@
 """A whole run: check every solver, then time those that passed."""
 
+import dataclasses
 from collections.abc import Sequence
 from time import monotonic
 
@@ -14,13 +15,17 @@ from bench.runners.interface import Limits, Solver
 from bench.runners.workspace import Workspace
 from bench.timing.schedule import Course, Schedule
 from bench.timing.statistics import LEAST_EFFECT
+from generators.rules import CONTEST_CELLS
 
 
 class Race:
     def __init__(self, solvers: Sequence[Solver], course: Course, limits: Limits) -> None:
         self._course = course
         plan = Plan(
-            seed=course.seed, share=0.1 if course.quick else 0.3, patience=2 if course.quick else 8
+            sizes=tuple(sorted({CONTEST_CELLS, min(*course.sizes, CONTEST_CELLS)})),
+            seed=course.seed,
+            share=0.1 if course.quick else 0.3,
+            patience=2 if course.quick else 8,
         )
         self._crosscheck = Crosscheck(solvers, plan, limits, min(8, machine.cores()))
         self._schedule: Schedule | None = None
@@ -31,6 +36,9 @@ class Race:
         passed = self._crosscheck.passed
         runners = {s.name: passed[s.name] for s in self._crosscheck.results() if s.name in passed}
         if runners:
+            if list(runners) == [self._course.baseline] and len(self._crosscheck.results()) > 1:
+                # Only the baseline is left, and the user is waiting to hear what went wrong.
+                self._course = dataclasses.replace(self._course, quick=True)
             self._schedule = Schedule(runners, self._course, workspace)
             self._schedule.run(progress, monotonic() - began)
 

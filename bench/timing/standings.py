@@ -15,16 +15,11 @@ class Standings:
     def __init__(self, rows: Sequence[Row], baseline: str) -> None:
         self._samples = {row: samples for row in rows if (samples := row.samples())}
         self._baseline = next((row for row in self._samples if row.solver == baseline), None)
-        # Every time is a paired ratio to one row, so times and speed-ups always agree. The scale
-        # comes from the row that took the most boards.
-        self._seconds: dict[Row, float] = {}
-        if widest := max(self._samples, key=self._width, default=None):
-            anchor = self._baseline or widest
-            seconds = statistics.seconds_per_board(self._samples[widest])
-            seconds *= self._ratio(widest, anchor).value
-            self._seconds = {row: seconds / self._ratio(row, anchor).value for row in self._samples}
+        # The order is that of the paired ratios to one row. Times alone would mislead: a slow row
+        # takes fewer boards, and a row in doubt more rounds.
+        anchor = self._baseline or next(iter(self._samples), None)
         listed = (row for row in self._samples if not row.stands_in)
-        self._order = sorted(listed, key=self._seconds.__getitem__)
+        self._order = sorted(listed, key=lambda row: -self._ratio(row, anchor or row).log)
 
     def timings(self, startups: Mapping[str, float]) -> list[Timing]:
         ranks = zip(self._order, self._ranks(), strict=True)
@@ -43,9 +38,6 @@ class Standings:
         errors = {row: statistics.drift_error(self._samples[row]) for row in self._order}
         return {row for row, error in errors.items() if error > _PRECISE_ENOUGH}
 
-    def _width(self, row: Row) -> tuple[int, bool]:
-        return row.width or 0, row is self._baseline
-
     def _ranks(self) -> list[int]:
         """A new rank begins only where every row above is faster than every row below."""
         ranks: list[int] = []
@@ -63,17 +55,18 @@ class Standings:
     def _timing(self, row: Row, rank: int, startups: Mapping[str, float]) -> Timing:
         ratio = self._baseline and self._ratio(row, self._baseline)
         low, high = ratio.interval() if ratio else (None, None)
+        seconds = statistics.seconds_per_board(self._samples[row])
         repaid_after = None
         if self._baseline and ratio and ratio.judge() == "faster" and row.mode != "program":
             debt = startups.get(row.solver, 0) - startups.get(self._baseline.solver, 0)
-            saving = self._seconds[self._baseline] - self._seconds[row]
+            saving = seconds * (ratio.value - 1)
             repaid_after = max(0, math.ceil(debt / saving))
         return Timing(
             solver=row.solver,
             mode=row.mode,
             family=row.heat.family,
             cells=row.heat.cells,
-            seconds_per_board=self._seconds[row],
+            seconds_per_board=seconds,
             speedup=ratio.value if ratio else None,
             speedup_low=low,
             speedup_high=high,

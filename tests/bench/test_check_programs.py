@@ -169,3 +169,13 @@ def test_files_that_share_a_stem_get_distinct_names(cli, monkeypatch):
     monkeypatch.chdir(cli.folder)
     names = [solver.name for solver in registry.resolve([*words, "./x.c", "python_bfs"], [], print)]
     assert names == ["a/Main.java", "b/Main.java", "x.c", "x.py", "python_bfs.py", "python_bfs"]
+
+
+@pytest.mark.skipif(missing_tool("a.c"), reason="gcc is not on the PATH")
+@pytest.mark.parametrize("trouble", ["#error", "__attribute__((constructor)) void f() { FAIL }"])
+def test_a_pass_without_the_sanitizers_says_so(cli, trouble):
+    fail = '#define FAIL fputs("Shadow memory range interleaves", stderr); __builtin_exit(1);'
+    source = f"{C}\n{fail}\n#ifdef __SANITIZE_ADDRESS__\n{trouble}\n#endif\n"
+    cli("check", cli.write("a.c", source), "--boards", 4)
+    assert cli.solvers["a"]["boards_by_mode"] == {"program": 4}
+    assert "was not looked for" in cli.solvers["a"]["notes"][0]

@@ -66,6 +66,7 @@ def test_new_writes_a_working_solver_once(cli):
         ("check --family knot --cells 500", "only 100-cell"),
         ("check --boards 0", "--boards"),
         ("check --json bare.txt/x.json", "not a folder"),
+        ("check --json mine.py", "left as it is"),
         ("run --cells 1", "from 2 to"),
         ("run --cells 10,000", "write 10000"),
         ("run --time-limit nan", "seconds above 0"),
@@ -80,5 +81,6 @@ def test_new_writes_a_working_solver_once(cli):
 )
 def test_bad_usage_gets_one_clear_message(cli, arguments, cause):
     cli.write("bare.txt", "0 0\n")
+    cli.write("mine.py", "")
     done = cli(*arguments.split(), status=2)
     assert cause in " ".join((done.stdout + done.stderr).split())

@@ -177,11 +177,14 @@ def test_colour_in_a_terminal_unless_refused(cli, no_color, coloured):
 def test_odd_paths_in_an_ascii_locale_beside_a_users_own_generators(cli):
     for name in "generators.py", "impls.py":
         cli.write(name, "raise SystemExit('shadowed')")
-    paths = [cli.solver("-dash", "return 3"), cli.solver("내 풀이", "return right(board)")]
+    paths = [cli.solver("-dash", "return 3"), cli.solver("내 풀이", "return 1 / 0")]
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     out = cli("check", "--boards", 9, "--", *paths, status=1, env=ascii_only).stdout
     assert out.isascii()
-    assert [solver["verdict"] for solver in cli.solvers.values()] == ["wrong", "ok"]
+    assert {name: s["verdict"] for name, s in cli.solvers.items()} == {
+        "-dash": "wrong",
+        "내 풀이": "crash",
+    }
     assert "replay: ladderbench check ./-dash.py" in out
 
 

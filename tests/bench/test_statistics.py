@@ -76,6 +76,7 @@ def test_rows_that_cannot_be_told_apart_share_a_rank():
         row.rounds = {n: list(zip(*pair, strict=True)) for n, pair in enumerate(pairs)}
     timings = Standings(rows, "slow").timings({"fast": 150})
     assert {t.solver: t.rank for t in timings} == {"fast": 1, "a": 2, "b": 2, "slow": 4}
-    assert timings[0].repaid_after == np.ceil(
-        150 / (timings[3].seconds_per_board - timings[0].seconds_per_board)
-    )
+    fast = timings[0]
+    assert fast.repaid_after == np.ceil(150 / (fast.seconds_per_board * (fast.speedup - 1)))
+    for timing in timings:  # a time is one that was measured
+        assert timing.seconds_per_board == np.median(timing.samples.seconds, axis=0).mean()

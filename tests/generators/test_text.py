@@ -76,9 +76,13 @@ def test_the_writer_is_exact():
     assert text.write(Board.from_jumps({9: 2, 3: 7}, 12)) == "1 1 12\n3 7\n9 2\n"
 
 
-def test_a_board_of_several_blocks_makes_the_round_trip():
-    (board,) = families.generate("uniform", cells=1_500_000)
-    assert text.read_stream(io.BytesIO(text.write(board).encode()), "large", None) == board
+@pytest.mark.parametrize(
+    ("gap", "encoding"), [(" ", "ascii"), ("\u3000", "utf-8"), (",", "utf-16")]
+)
+def test_a_board_of_several_blocks_makes_the_round_trip(gap, encoding):
+    (board,) = families.generate("uniform", cells=700_000)
+    saved = text.write(board).replace(" ", gap).encode(encoding)
+    assert text.read_stream(io.BytesIO(saved), "large", None) == board
 
 
 @given(
@@ -103,7 +107,7 @@ class Endless(io.RawIOBase):
         return self.pattern * (size // len(self.pattern))
 
 
-@pytest.mark.parametrize("pattern", [b"\0", b"y\n", b"9", b"99 1    ", b"\xff"])
+@pytest.mark.parametrize("pattern", [b"\0", b"y\n", b"9", b"99 1    ", b"\xff", b"1\n"])
 def test_endless_nonsense_is_refused_after_one_block(pattern):
     stream = Endless(pattern)
     with pytest.raises(BoardError):
@@ -111,10 +115,10 @@ def test_endless_nonsense_is_refused_after_one_block(pattern):
     assert stream.given <= 2**21
 
 
-def test_endless_numbers_are_refused_at_the_cap(monkeypatch):
+def test_endless_blank_lines_are_refused_at_the_cap(monkeypatch):
     monkeypatch.setattr(text, "MOST_BYTES", 2**22)
     with pytest.raises(BoardError, match="over 4 MB"):
-        text.read_stream(Endless(b"1\n"), "stdin", None)
+        text.read_stream(Endless(b"\n"), "stdin", None)
 
 
 def test_an_oversized_file_is_refused_unread(tmp_path):
