@@ -1,6 +1,6 @@
 """Hill climbing: move the jumps of a contest board about until it has a wanted trait.
 
-Every trait is read off the reference's distances. A move that does not lose ground is kept, so the
+Traits are read off the reference's tables. A move that does not lose ground is kept, so the
 board wanders over each plateau and two seeds end far apart.
 """
 
@@ -23,15 +23,15 @@ _sweep = compiled_sweep()
 
 
 class Trait(IntEnum):
-    """A number to raise. The last four are about the first of the given jumps."""
+    """A number to raise. The last three are about the first of the given jumps."""
 
     ROLLS = 0  # the answer
     SNAKES = 1  # the fewest snakes on any best route
     LADDERS = 2  # the fewest ladders on any best route
     ROUTES = 3  # how many best routes there are
-    SAVES = 4  # how many more rolls it takes without the jump
+    QUEUE = 4  # the most cells that wait at once in a breadth-first search
     COSTS = 5  # how many fewer rolls it takes without the jump
-    DECIDES = 6  # either of those
+    DECIDES = 6  # how many more or fewer
     REGRET = 7  # how many rolls are lost by walking straight to the jump
 
 
@@ -149,10 +149,12 @@ def _measure(starts: Cells, ends: Cells, trait: int) -> int:
         return rolls
     if trait <= Trait.ROUTES:
         return _over_best_routes(end, left, trait)
+    if trait == Trait.QUEUE:
+        return _longest_queue(end)
     if trait == Trait.REGRET:
         return int((starts[0] + FACES - 2) // FACES + left[ends[0]] - rolls)
-    saves = int(_distances(starts, ends, 1)[1][1] - rolls)
-    return saves if trait == Trait.SAVES else -saves if trait == Trait.COSTS else abs(saves)
+    costs = int(rolls - _distances(starts, ends, 1)[1][1])
+    return costs if trait == Trait.COSTS else abs(costs)
 
 
 @jit()
@@ -187,3 +189,17 @@ def _over_best_routes(end: Cells, left: Cells, trait: int) -> int:
                 counted = rests < lands if trait == Trait.SNAKES else rests > lands
                 value[rests] = min(value[rests], value[cell] + counted)
     return int(value[_GOAL])
+
+
+@jit()
+def _longest_queue(end: Cells) -> int:
+    seen, queue = np.zeros(_GOAL + 1, np.bool_), np.ones(_GOAL + 1, np.int64)
+    head, tail, longest = 0, 1, 0
+    while not seen[_GOAL]:
+        longest = max(longest, tail - head)
+        for lands in range(queue[head] + 1, min(queue[head] + FACES, _GOAL) + 1):
+            if not seen[end[lands]]:
+                seen[end[lands]], queue[tail] = True, end[lands]
+                tail += 1
+        head += 1
+    return longest

@@ -141,6 +141,9 @@ def _notes(solver: Solver, sweeps: list[Sweep]) -> Iterator[str]:
     if excused := sum(sweep.excused for sweep in sweeps):
         runs = counted(excused, "run")
         yield f"{runs} passed a limit or got killed, but not when repeated alone: no failure."
+    first, later = sweeps[-1].finding, sweeps[-1].ended_by
+    if first and later and later.verdict != first.fault.verdict:
+        yield f"A later board ended the check with another verdict: {later.verdict}."
     if any(sweep.out_of_time for sweep in sweeps):
         yield "It is slow, so it got fewer boards than usual. `check --boards N` insists on N."
     unsanitized = len(sweeps) == 1 and not sweeps[0].finding

@@ -10,7 +10,7 @@ from bench.check.finding import Finding, first_fault, mismatches
 from bench.check.gate import Gate
 from bench.check.plan import Chunk, Generated
 from bench.results.schema import Mode
-from bench.runners.interface import Outcome, Runner
+from bench.runners.interface import Fault, Outcome, Runner
 from generators import Batch
 from generators.rules import Numbers
 
@@ -27,6 +27,7 @@ class Sweep:
         self.excused = 0  # faults that were the machine's doing
         self.answered: list[tuple[Batch, Numbers]] = []
         self.out_of_time = False
+        self.ended_by: Fault | None = None
         self._findings: dict[int, Finding] = {}  # by the chunk's place in the stream
         self._cells = 0
         self._seconds = 0.0
@@ -110,6 +111,7 @@ class Sweep:
                 self.answered.append((batch, outcome.answers))
             if fault := first_fault(outcome, expected):
                 self._findings[place] = Finding(fault, self.mode, chunk, batch)
+            self.ended_by = self.ended_by or outcome.fault
             if outcome.fault or (self._findings and self._cells >= _MOST_CELLS_KEPT):
                 self._stopped = True
         self._advance(tried)

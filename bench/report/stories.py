@@ -103,12 +103,13 @@ def _clue(board: Board, failure: Failure) -> str:
     """On a small board, a fact that points at the cause without claiming to know it."""
     if not isinstance(failure.got, int) or failure.recurs != "always" or board.cells > 100:
         return ""
-    jumps = board.jumps
+    jumps, unused = board.jumps, []
     for start, end in jumps.items():
         rest = Board.from_jumps({s: e for s, e in jumps.items() if s != start}, board.cells)
         if reference.answer(rest) == failure.got:
-            kind = "ladder" if start < end else "snake"
-            return f"Its answer would be right if the {kind} {start} -> {end} were not there."
+            unused.append(f"the {'ladder' if start < end else 'snake'} {start} -> {end}")
+    if unused:
+        return f"A clue, which may be chance: {failure.got} is right without {' or '.join(unused)}."
     snakes = sum(roll.rests < roll.lands for roll in reference.route(board))
     return f"The route shown goes down {counted(snakes, 'snake')}." if snakes else ""
 

@@ -1,6 +1,7 @@
 """A result's tables as plain strings, for each format to lay out in its own way."""
 
 import re
+import textwrap
 from dataclasses import dataclass, field
 
 from bench.results.schema import LeftOut, Mode, Result, SolverResult, Timing
@@ -138,11 +139,11 @@ def summary(result: Result) -> Table:
             Column("solver"),
             Column("taken as", spare=2),
             VERDICT,
-            Column("boards", numeric=True, spare=3),
+            Column("tried", numeric=True, spare=3),
             Column("why", spare=1),
         ],
         [
-            [one_line(s.name), _kind(s), s.verdict, f"{s.boards:,}", one_line(_why(s))]
+            [one_line(s.name), _kind(s), s.verdict, f"{s.boards:,}", one_line(why(s))]
             for s in result.solvers
         ],
         [tally(result)],
@@ -165,9 +166,10 @@ def _kind(solver: SolverResult) -> str:
     )
 
 
-def _why(solver: SolverResult) -> str:
+def why(solver: SolverResult) -> str:
     if not solver.failures:
-        return ""
+        error = re.search(r"[Ee]rror: (.*)", solver.detail)
+        return textwrap.shorten(error[1] if error else solver.detail, 40, placeholder="...")
     failure = solver.failures[0]
     if failure.recurs != "always":
         return "not deterministic" if failure.recurs == "sometimes" else "keeps state"
@@ -176,7 +178,7 @@ def _why(solver: SolverResult) -> str:
     if isinstance(failure.got, int):
         return f"got {failure.got}, not {failure.expected}"
     if failure.verdict == "wrong":
-        return "bad output"
+        return "no output" if failure.got == "nothing" else "bad output"
     named = re.findall(r"\b(?:\w+(?:Error|Exception)|SIG[A-Z]+)\b|exited \(\d+\)", failure.detail)
     line = re.match(r".*?:(\d+): ", failure.detail)
     if failure.verdict == "undefined-behaviour" and line:

@@ -84,7 +84,10 @@ class Screen:
             drawn.highlight_regex(r"\d+v\d+", "red")
             drawn.highlight_regex(r"\[.*?\]", "bold reverse")
             self.verbatim(drawn)
-        self.prose(f"route: {picture.route(board)}")
+        # Lines break only between rolls.
+        rolls = re.sub(r"(?<=\d) (?![+\[])|(?<=[a-z]) (?=\d)", "_", picture.route(board))
+        lines = textwrap.fill(f"route: {rolls}", self._width, subsequent_indent=" " * 7)
+        self.verbatim(lines.replace("_", " "))
 
     def story(self, story: Story) -> None:
         self.prose(story.headline, f"bold {_STYLES[story.verdict]}")

@@ -46,6 +46,9 @@ def plain(ending: Ending, build: Build, seconds: float, megabytes: int) -> int |
         return Fault("wrong", "it printed over 1 MB", _shown(ending.stdout))
     if status := ending.status:
         how = f"was killed by {posix.signal_name(-status)}" if status < 0 else f"exited ({status})"
+        if ending.stdout.strip():
+            how += f" after printing {_shown(ending.stdout)}"
+            how += ". A judge wants exit status 0: does main return 0?" * (status > 0 and not said)
         detail = clipped(f"it {how}\n{said}")
         return Fault("crash", detail, outside_cause=posix.killed_from_outside(status))
     if re.fullmatch(r"\s*-?[0-9]{1,18}\s*", ending.stdout):

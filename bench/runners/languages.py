@@ -89,6 +89,8 @@ LANGUAGES = [
             *("-Xss64m", "-Xmx{memory}m"),
             *("-DONLINE_JUDGE=1", "-cp", ".", "{main}"),
         ),
+        # Neighbours come second: in a shared folder, someone's Queue.java would hide the JDK's.
+        dialects=((), ("-sourcepath", "{origin}")),
         stem=_public_class,
         empty="class Main { public static void main(String[] arguments) {} }",
         more_seconds=1,

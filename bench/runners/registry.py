@@ -11,7 +11,7 @@ from pathlib import Path
 
 import impls
 from bench.errors import InputError, suggestion
-from bench.runners import pyfile
+from bench.runners import folders, pyfile
 from bench.runners.build import MOST_SOURCE_BYTES
 from bench.runners.interface import Solver
 from bench.runners.languages import BY_SUFFIX
@@ -119,19 +119,13 @@ def _find(word: str, known: dict[str, Solver], note: Callable[[str], None]) -> l
 
 
 def _folder(folder: Path, note: Callable[[str], None]) -> list[Solver]:
-    files = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
-        and not any(p.startswith((".", "__")) for p in path.relative_to(folder).parts)
-    ]
-    sources = [path for path in files if path.suffix.lower() in BY_SUFFIX]
-    if not sources:
-        raise InputError(f"{folder}: holds no source file ({' '.join(BY_SUFFIX)})")
-    if others := [path.name for path in files if path not in sources]:
-        listed = ", ".join(others[:6]) + f" and {len(others) - 6} more" * (len(others) > 6)
-        note(f"{folder}: passed over {listed}, being in no known language")
-    return [_file(str(path)) for path in sources]
+    solvers = []
+    for path in folders.submissions(folder, note):
+        solver = _file(str(path))
+        # A sub-folder's name is likely to be its author's, so it stays in the solver's name.
+        name = one_line(str(path.relative_to(folder))) if path.parent != folder else solver.name
+        solvers.append(replace(solver, name=name, named=path.suffix.lower() in BY_SUFFIX))
+    return solvers
 
 
 def _file(word: str, function: str | None = None) -> Solver:

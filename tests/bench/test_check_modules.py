@@ -175,4 +175,4 @@ def test_no_jump_can_be_removed_from_a_shrunk_board():
 def test_an_unknown_mistake_gets_a_clue(cli):
     body = "return right(type(board).from_jumps({s: e for s, e in board.jumps.items() if s != 2}))"
     out = cli("check", cli.solver("mine", body), "--boards", 100, status=1).stdout
-    assert "would be right if the ladder 2 ->" in out
+    assert "is right without the ladder 2 ->" in " ".join(out.split())

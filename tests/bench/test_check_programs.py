@@ -41,6 +41,8 @@ SUBMISSIONS = {
         "ok",
     ),
     "[골드]\u2005뱀.java": (("\ufeff" + JAVA_ODD).encode(), "ok"),
+    "kim/Main.java": (JAVA.replace("Math.min(", "Game.least("), "ok"),
+    "lee/main.py": ("import helper\n" + PY, "ok"),
     "plain.js": (JS, "ok"),
     "beside.js": (JS.replace('"/dev/stdin"', '__dirname + "/input.txt"'), "ok"),
     "korean.py": (("# coding: cp949\n# 사다리\n" + PY + "exit()\n").encode("cp949"), "ok"),
@@ -72,12 +74,19 @@ def missing_tool(name):
 @pytest.fixture(scope="module")
 def checked(shared_cli):
     shared_cli.write("class/sibling.h", "")
+    shared_cli.write("class/lee/helper.py", "def unused(): ...")
+    if not missing_tool("Game.java"):
+        game = "class Game { static int least(int a, int b) { return a < b ? a : b; } }"
+        shared_cli.write("class/kim/Game.java", game)
+    shared_cli.write("class/other.kt", "fun main() {}")
     for name, (source, _) in SUBMISSIONS.items():
         if not missing_tool(name):
             shared_cli.write(f"class/{name}", source)
     options = ["--boards", 6, "--time-limit", 0.3, "--memory-limit", 128]
     done = shared_cli("check", "class", *options, status=1, env={"SECRET": "1"})
-    return {Path(s["source"]).name: s for s in shared_cli.result["solvers"]}, done.stdout
+    return {
+        s["source"].removeprefix("class/"): s for s in shared_cli.result["solvers"]
+    }, done.stdout
 
 
 def result_of(checked, name):
@@ -98,6 +107,12 @@ def test_a_class_of_submissions(checked, name):
 def test_undefined_behaviour_names_the_line(checked, name, source):
     line = next(n for n, code in enumerate(source.splitlines(), 1) if "lands > 100" in code)
     assert result_of(checked, name)["failures"][0]["detail"].startswith(f"{name}:{line}: ")
+
+
+def test_a_folders_helpers_are_no_submissions_and_other_languages_keep_a_row(checked):
+    assert set(checked[0]) - set(SUBMISSIONS) == {"other.kt"}
+    assert checked[0]["other.kt"]["verdict"] == "unavailable"
+    assert checked[0]["lee/main.py"]["name"] == "lee/main.py"
 
 
 def test_the_report_is_in_the_users_terms_and_nothing_is_left(checked):

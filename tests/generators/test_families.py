@@ -70,7 +70,7 @@ def test_a_board_depends_on_its_index_alone(family):
         ("uniform", 5000, "18f901c434eb"),
         ("sparse", 5000, "44165e796e8e"),
         ("local", 5000, "649cb89dc755"),
-        ("mix", 100, "490439df640a"),
+        ("mix", 100, "aa41cb548115"),
     ],
 )
 def test_a_seed_always_gives_the_same_boards(family, cells, digest):
@@ -83,6 +83,27 @@ def test_snakes_are_needed():
         assert avoids_snakes.solve(board) != reference.answer(board)
     for index, board in enumerate(families.generate("many_snakes", 14)):
         assert min(snakes for _, snakes in best_routes(board)) >= 3 + index % 7
+
+
+def test_a_long_snake_is_needed():
+    for board in families.generate("long_snake", 20):
+        assert max(roll.lands - roll.rests for roll in reference.route(board)) >= 50
+        assert avoids_snakes.solve(board) != reference.answer(board)
+
+
+def test_a_small_ring_for_a_queue_is_overrun():
+    def with_ring(board, size):
+        jumps, ring, rolls, head, tail = board.jumps, [1] * size, {1: 0}, 0, 1
+        while head < tail and 100 not in rolls:
+            cell, head = ring[head % size], head + 1
+            for rests in (jumps.get(c, c) for c in range(cell + 1, min(cell + 6, 100) + 1)):
+                if rests not in rolls:
+                    rolls[rests], ring[tail % size], tail = rolls[cell] + 1, rests, tail + 1
+        return rolls.get(100)
+
+    boards = list(families.generate("long_queue", 15))
+    assert all(with_ring(board, 100) == reference.answer(board) for board in boards)
+    assert any(with_ring(board, 40) != reference.answer(board) for board in boards)
 
 
 def test_ladders_are_needed():
