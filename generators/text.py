@@ -141,7 +141,9 @@ class _Reader:
             raise self._error(taken + wanted, f"more numbers follow the last jump. {says}.")
         if len(numbers) < wanted:
             ending = _count(len(numbers) // 2, "jump")
-            half = f" and the start of another, {numbers[-1]}, with no end" * (len(numbers) % 2)
+            half = ""
+            if len(numbers) % 2:
+                half = f" and the start of another, {numbers[-1]}, with no end"
             cause = f"ends after {ending}{half}. {says}."
             raise self._error(taken + len(numbers) - 1, cause, _Unfinished)
 

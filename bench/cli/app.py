@@ -1,6 +1,7 @@
 """The command group, and how every command ends."""
 
 import os
+import signal
 import sys
 from typing import NoReturn
 
@@ -35,6 +36,8 @@ def app() -> None:
 
 
 def run() -> NoReturn:
+    # A shell starts background jobs with SIGINT ignored, and `kill -INT` should still stop one.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     output.prepare_streams()
     status = _status()
     output.flush()

@@ -65,6 +65,11 @@ def test_a_doubtful_number_is_not_guessed(old, new):
         text.parse(CLEAN.replace(old, new))
 
 
+def test_a_header_with_nothing_after_it():
+    with pytest.raises(BoardError, match="line 1: ends after 0 jumps"):
+        text.parse("3 2")
+
+
 def test_a_skipped_title_is_noted():
     notes = []
     text.parse("Sample Input 1\n" + CLEAN, name="a.txt", note=notes.append)

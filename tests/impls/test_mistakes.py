@@ -18,7 +18,7 @@ class CappedQueue(deque):
     """No search that queues a cell once gets near this."""
 
     def append(self, item):
-        if len(self) > 100_000:
+        if len(self) > 20_000:
             raise Runaway
         super().append(item)
 
