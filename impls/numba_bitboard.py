@@ -21,6 +21,7 @@ from generators import Batch, Board
 from generators.jit import jit
 
 Jumps = NDArray[np.int32]
+Answers = NDArray[np.int32]
 Numbers = NDArray[np.int64]
 
 SMALL = 128  # a board with fewer cells fits two words
@@ -32,8 +33,8 @@ def solve(board: Board) -> int:
     return _solve(board.cells, board.starts, board.ends)
 
 
-def solve_batch(batch: Batch) -> Numbers:
-    answers = np.empty(len(batch), np.int64)
+def solve_batch(batch: Batch) -> Answers:
+    answers = np.empty(len(batch), np.int32)
     kernel = _solve_threaded if numba.config.NUMBA_NUM_THREADS > 1 else _solve_each
     kernel(batch.cells, batch.starts, batch.ends, batch.offsets, answers)
     return answers
@@ -57,7 +58,7 @@ def _solve(goal: int, starts: Jumps, ends: Jumps) -> int:
 
 
 @jit(parallel=True)
-def _solve_threaded(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Numbers) -> None:
+def _solve_threaded(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Answers) -> None:
     share = SHARE if goal < SMALL else 1
     for part in numba.prange((len(out) + share - 1) // share):
         first, stop = part * share, (part + 1) * share
@@ -65,7 +66,7 @@ def _solve_threaded(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out
 
 
 @jit()
-def _solve_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Numbers) -> None:
+def _solve_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Answers) -> None:
     if goal < SMALL:
         for first in range(0, len(out), LANES):
             _search_small(goal, starts, ends, offsets[first:], out[first : first + LANES])
@@ -76,7 +77,7 @@ def _solve_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Nu
 
 
 @jit()
-def _search_small(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Numbers) -> None:
+def _search_small(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Answers) -> None:
     """Grow, for each board, the set of cells within so many rolls of the goal until it has cell 1.
 
     Each step is a loop of its own over the live boards. Short loops with no branch inside let the

@@ -60,7 +60,8 @@ def _slice_sizes(mode: Mode, family: str, cells: int, quick: bool) -> list[int]:
     # A slice takes a Python solver a few milliseconds: short enough to fall between two
     # disturbances. The small ones in front are as far as a very slow solver gets.
     boards = max(1, 12_800 // max(cells, CONTEST_CELLS))
-    slices = max(3, min(32, 1_000_000 // cells) // (4 if quick else 1))
+    slices = 4 if cells > 2_000_000 else max(12, min(32, 1_000_000 // cells))
+    slices = max(3, slices // 4) if quick else slices
     return [1, *(small for small in (2, 8, 32) if small < boards), *[boards] * slices]
 
 

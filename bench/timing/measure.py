@@ -25,6 +25,7 @@ from generators.rules import CONTEST_CELLS
 
 _NO_WARM_UP_SECONDS = 0.03  # a sample this long does not notice a cold start
 _YARDSTICK_SECONDS = 0.02  # between readings: the machine can change pace this quickly
+_SLOW_BOARD_SECONDS = 0.5
 _BATCH_SECONDS = 2  # for a whole batch, on top of one board's limit
 _ALLOWED_OVERRUN = 20  # times a sample's expected length, on top of one board's limit
 
@@ -97,6 +98,8 @@ class Stopwatch:
     def _takes(self, row: Row, at: int, seconds_by_then: float) -> bool:
         if row.width:
             return at < row.width
+        if at < 3 and row.heat.slices[at].chunk.count == 1 and row.pace < _SLOW_BOARD_SECONDS:
+            return True  # one large board says little of the next
         # Long samples are the ones that disturbances hit, so they are given room for a few.
         return at == 0 or seconds_by_then <= self._allowance * (2 if at < 5 else 1)
 

@@ -20,20 +20,20 @@ from bench.timing.standings import Standings
 from generators.rules import CONTEST_CELLS
 
 _YARDSTICK = Solver("yardstick", "built-in", "bench.timing.yardstick", "")
-_FEWEST_ROUNDS = 3  # even when time has run out
 _MOST_NOISE = 0.2
 
 
 @dataclass(frozen=True)
 class Budget:
     seconds: float  # for the whole run, check included
+    fewest_rounds: int  # even when time has run out
     full_rounds: int  # in which every row runs
     most_rounds: int
     seconds_a_round: float  # shared out among the rows; most use far less than their share
 
 
-THOROUGH = Budget(seconds=39, full_rounds=5, most_rounds=24, seconds_a_round=6)
-QUICK = Budget(seconds=10, full_rounds=3, most_rounds=6, seconds_a_round=1)
+THOROUGH = Budget(seconds=38, fewest_rounds=3, full_rounds=5, most_rounds=24, seconds_a_round=6)
+QUICK = Budget(seconds=11.5, fewest_rounds=2, full_rounds=3, most_rounds=6, seconds_a_round=1)
 
 
 @dataclass(frozen=True)
@@ -69,12 +69,12 @@ class Schedule:
             rows = self._due(number)
             round_began = monotonic()
             expected_end = round_began - began + seconds_a_row * (len(rows) + 1)
-            if not rows or (number >= _FEWEST_ROUNDS and expected_end > seconds):
+            if not rows or (number >= budget.fewest_rounds and expected_end > seconds):
                 break
 
             def advance(done: float, number: int = number) -> None:
                 by_time = (monotonic() - began) / seconds
-                by_rounds = (number + done) / _FEWEST_ROUNDS
+                by_rounds = (number + done) / budget.fewest_rounds
                 progress.show(f"timing, round {number + 1}", min(by_time, by_rounds, 0.99))
 
             self._stopwatch.run_round(number, rows, advance)

@@ -59,7 +59,7 @@ def test_modes_have_tables_of_their_own(run):
     assert cli.solvers["right"]["startup_seconds"] > 0
     for timing in result["timings"]:
         assert timing["speedup_low"] <= timing["speedup"] <= timing["speedup_high"]
-        assert len(timing["samples"]["rounds"]) >= 3
+        assert len(timing["samples"]["rounds"]) >= 2
 
 
 def test_memory_sees_native_allocations(run):
@@ -70,7 +70,7 @@ def test_memory_sees_native_allocations(run):
 def test_no_process_is_timed_on_a_board_twice(run):
     logs = [path.read_text().split() for path in run[0].folder.glob("*.log")]
     timed = [log for log in logs if len(set(log)) > 100]
-    assert len(timed) >= 3
+    assert len(timed) >= 2
     for log in timed:
         assert sum(log.count(board) > 1 for board in set(log)) <= 32  # the rehearsal's
 
