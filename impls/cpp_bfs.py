@@ -66,8 +66,8 @@ extern "C" void solve_batch(int goal, const int* starts, const int* ends, const 
 
 def solve(board: Board) -> int:
     starts, ends = board.starts, board.ends
-    # ctypes takes bytes at once, and copying a few jumps is quicker than asking for an address.
-    if len(starts) < 1000:
+    # ctypes takes bytes at once, and copying this few jumps is quicker than asking for an address.
+    if len(starts) < 10_000:
         return int(_library.solve(board.cells, starts.tobytes(), ends.tobytes(), len(starts)))
     return int(_library.solve(board.cells, starts.ctypes.data, ends.ctypes.data, len(starts)))
 

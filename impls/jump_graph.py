@@ -25,24 +25,24 @@ def _search(goal: int, starts: NDArray[np.int32], ends: NDArray[np.int32]) -> in
     leads_to = np.append(ends[order], goal)
     done = np.zeros((len(stops), 6), np.bool_)  # by the next stop, and the distance to it
 
-    heap = [(0, 1)]
+    heap = [1]  # an entry is rolls << 32 | cell
     while heap:
-        rolls, cell = heapq.heappop(heap)
+        rolls, cell = divmod(heapq.heappop(heap), 1 << 32)
         if cell == goal:
             return rolls
         stop = int(np.searchsorted(stops, cell, side="right"))
         gap = int(stops[stop] - cell - 1)
         if gap >= 6:
-            heapq.heappush(heap, (rolls + gap // 6, cell + gap // 6 * 6))
+            heapq.heappush(heap, (rolls + gap // 6) << 32 | (cell + gap // 6 * 6))
         elif not done[stop, gap]:
             done[stop, gap] = True
             farthest = 0
             for lands in range(cell + 1, min(cell + 6, goal) + 1):
                 if lands == stops[stop]:
-                    heapq.heappush(heap, (rolls + 1, int(leads_to[stop])))
+                    heapq.heappush(heap, (rolls + 1) << 32 | int(leads_to[stop]))
                     stop += 1
                 else:
                     farthest = lands
             if farthest:
-                heapq.heappush(heap, (rolls + 1, farthest))
+                heapq.heappush(heap, (rolls + 1) << 32 | farthest)
     return -1

@@ -11,7 +11,7 @@ from generators import Batch, Board
 Indices = NDArray[np.intp]
 
 FACES = np.arange(1, 7)[:, None]
-CELLS_AT_ONCE = 2**16  # a batch goes in parts whose tables stay in the processor's cache
+CELLS_AT_ONCE = 2**16  # work goes in parts that stay in the processor's cache
 
 
 def solve(board: Board) -> int:
@@ -25,7 +25,11 @@ def solve(board: Board) -> int:
     scratch = np.empty(goal + 6, np.intp)
     while len(frontier):
         rolls += 1
-        frontier = end[_land(frontier, fresh, scratch)]
+        if len(frontier) <= CELLS_AT_ONCE:
+            frontier = end[_land(frontier, fresh, scratch)]
+        else:  # six faces for each cell of a wide level would take more memory than the board
+            parts = np.array_split(frontier, len(frontier) // CELLS_AT_ONCE + 1)
+            frontier = np.concatenate([end[_land(part, fresh, scratch)] for part in parts])
         if np.count_nonzero(fresh[finishes]) < len(finishes):
             return rolls
     return -1

@@ -18,7 +18,7 @@ ROOT = Path(__file__).parents[1]
 @pytest.hookimpl(tryfirst=True)
 def pytest_configure(config):
     """Benchmarks are timed only when tests/benchmarks is asked for. Otherwise each runs once."""
-    if not any("benchmarks" in argument for argument in config.args):
+    if not any("benchmarks" in Path(argument).parts[-2:] for argument in config.args):
         config.option.benchmark_disable = True
 
 

@@ -57,7 +57,8 @@ def from_source(path: Path, workspace: Workspace) -> tuple[Build, Build | None]:
     if language is None:
         known = " ".join(BY_SUFFIX)
         raise CannotRun(
-            "unavailable", f"it is none of {known}. Build it yourself and use --command."
+            "unavailable",
+            f"its language is unknown: it is none of {known}. Build it yourself and use --command.",
         )
     for tool in language.compile[0], language.run[0]:
         if not tool.startswith("./") and shutil.which(tool) is None:

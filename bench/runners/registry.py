@@ -148,7 +148,7 @@ def _file(word: str, function: str | None = None) -> Solver:
             one_line(f"{name}:{function}"), "file", target, taken_as, function, f"{word}:{function}"
         )
     language = BY_SUFFIX.get(path.suffix.lower())
-    taken_as = f"a {language.name} program" if language else "a file in no known language"
+    taken_as = f"a {language.name} program" if language else "a file"
     if path.suffix.lower() == ".py":
         reason = pyfile.why_a_program(path)
         if reason is None:

@@ -15,7 +15,7 @@ from bench.check.gate import Gate
 from bench.check.investigate import investigate
 from bench.check.sweep import Sweep
 from bench.results import machine
-from bench.results.schema import Failure
+from bench.results.schema import Failure, Mode
 from bench.runners.interface import Fault, Outcome, Runner, Startup
 from bench.timing import heats
 from bench.timing.heats import Slice
@@ -41,6 +41,7 @@ class Stopwatch:
         self._order = random.Random()
         self._reading, self._read_at = 0.0, -math.inf  # the yardstick's latest
         self._core: int | None = None
+        self._outgrown: dict[tuple[str, Mode], Row] = {}
         self.startups: defaultdict[str, list[Startup]] = defaultdict(list)
         self.failures: dict[str, Failure] = {}
 
@@ -67,6 +68,9 @@ class Stopwatch:
     def _run_heat(self, number: int, heat: heats.Heat, rows: list[Row]) -> None:
         self._order.shuffle(rows)
         for row in rows:
+            smaller = self._outgrown.get((row.solver, heat.mode))
+            if smaller and smaller.heat.cells < heat.cells:  # no need to wait for the limit again
+                row.left_out = f"{smaller.left_out}, at {smaller.heat.cells:,} cells already"
             cold = not row.rounds or row.pace * heat.warm_up.chunk.count < _NO_WARM_UP_SECONDS
             if cold and not row.stands_in and self.is_running(row):
                 outcome = self._sample(row, heat.warm_up, weigh=not row.rounds)
@@ -153,6 +157,8 @@ class Stopwatch:
             return
         what = "too slow" if fault.verdict == "timeout" else "too much memory"
         row.left_out = f"{what}: {fault.detail.partition(chr(10))[0].removesuffix(', at:')}"
+        if batch.cells > CONTEST_CELLS:
+            self._outgrown.setdefault((row.solver, row.heat.mode), row)
         runner.start_timing(self._rehearsal, self._core)
 
 

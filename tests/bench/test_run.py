@@ -25,7 +25,7 @@ SOLVERS = {
 @pytest.fixture(scope="module")
 def run(shared_cli, data):
     files = [shared_cli.solver(name, *parts) for name, parts in SOLVERS.items()]
-    options = ["--quick", "--cells", "100,2000", "--time-limit", 0.5, "--json", "copy.json"]
+    options = ["--quick", "--cells", "100,2000,3000", "--time-limit", 0.5, "--json", "copy.json"]
     out = shared_cli("run", *files, data / "programs/right.py", *options, status=1).stdout
     return shared_cli, shared_cli.result, out
 
@@ -49,11 +49,12 @@ def test_a_solver_left_out_of_a_size_has_not_failed(run):
         assert cli.solvers[name]["verdict"] == "ok"
         assert set(rows(result, name)) == {("call", 100)}
         assert f"{name} is left out" in out
+    assert "at 2,000 cells already" in " ".join(out.split())
 
 
 def test_modes_have_tables_of_their_own(run):
     cli, result, _ = run
-    assert set(rows(result, "python_bfs")) == {("call", 100), ("call", 2000)}
+    assert set(rows(result, "python_bfs")) == {("call", 100), ("call", 2000), ("call", 3000)}
     assert {("batch", 100), ("call", 100)} <= set(rows(result, "batches"))
     assert set(rows(result, "right")) == {("program", 100)}
     assert cli.solvers["right"]["startup_seconds"] > 0

@@ -70,6 +70,13 @@ def test_large_boards(solver, family):
     conforms(solver, families.generate(family, 3, cells=70_000, rules="open"))
 
 
+def test_a_very_wide_level(solver):
+    cells = 600_000  # every third cell is a jump to anywhere but near the goal
+    jumps = {start: 1 + start * 7919 % (cells - 50) for start in range(2, cells - 50, 3)}
+    jumps = {start: end for start, end in jumps.items() if start != end}
+    conforms(solver, [Board.from_jumps(jumps, cells)])
+
+
 @pytest.mark.parametrize(
     ("chosen", "settings"),
     [
