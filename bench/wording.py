@@ -24,6 +24,11 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
 
 
+def first_line(detail: str) -> str:
+    """What went wrong, without the stack that follows."""
+    return detail.partition("\n")[0].removesuffix(", at:")
+
+
 def clipped(text: str, lines: int = 24, width: int = 300) -> str:
     """The head and tail of a long text."""
     kept = [line[:width] + "..." * (len(line) > width) for line in text.strip("\n").split("\n")]

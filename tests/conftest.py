@@ -34,6 +34,7 @@ class Cli:
             "PYTHONPATH": str(ROOT),
             "TMPDIR": str(self.scratch),
             "COLUMNS": "80",
+            "PYTHONDONTWRITEBYTECODE": "",  # or hundreds of processes would each compile the source
         }
 
     def start(self, *arguments, env=(), **options):

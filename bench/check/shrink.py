@@ -26,9 +26,8 @@ def shrink(
                 return board, False
             run = slice(at, at + width)
             simpler = Board(board.cells, np.delete(board.starts, run), np.delete(board.ends, run))
-            if not (strict and contest.broken_rule(simpler, any_size=True)) and still_fails(
-                simpler
-            ):
+            allowed = not strict or contest.broken_rule(simpler, any_size=True) is None
+            if allowed and still_fails(simpler):
                 board = simpler
             else:
                 at += width

@@ -33,9 +33,8 @@ def conduct(
             interruptibly(lambda: work(workspace, display))
         except KeyboardInterrupt:
             interrupted = True
-        result = (
-            so_far()
-        )  # before the workspace closes: that kills solvers, which looks like a crash
+        # Before the workspace closes: that kills solvers, which would look like a crash.
+        result = so_far()
     if not result.solvers:
         return output.INTERRUPTED
 

@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass, field
 
 from bench.results.schema import LeftOut, Mode, Result, SolverResult, Timing
-from bench.wording import counted, duration, figure, megabytes, one_line
+from bench.wording import counted, duration, figure, first_line, megabytes, one_line
 
 MODES: dict[Mode, str] = {
     "call": "Single calls",
@@ -183,7 +183,7 @@ def why(solver: SolverResult) -> str:
     line = re.match(r".*?:(\d+): ", failure.detail)
     if failure.verdict == "undefined-behaviour" and line:
         return f"line {line[1]}"
-    return named[-1] if named else failure.detail.partition("\n")[0].removesuffix(", at:")[:40]
+    return named[-1] if named else first_line(failure.detail)[:40]
 
 
 def method(result: Result) -> str:

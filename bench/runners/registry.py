@@ -75,9 +75,8 @@ def _distinct(solvers: list[Solver]) -> list[Solver]:
     """Drop repeats, and lengthen the names of files until each is unlike the others."""
     unique: dict[tuple[str, str | None], Solver] = {}
     for solver in solvers:
-        if (key := (solver.target, solver.function)) not in unique or solver.named > unique[
-            key
-        ].named:
+        key = solver.target, solver.function
+        if key not in unique or solver.named > unique[key].named:
             unique[key] = solver
     solvers = list(unique.values())
     for parts in range(1, 64):

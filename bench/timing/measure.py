@@ -20,6 +20,7 @@ from bench.runners.interface import Fault, Outcome, Runner, Startup
 from bench.timing import heats
 from bench.timing.heats import Slice
 from bench.timing.rows import Row
+from bench.wording import first_line
 from generators import Batch
 from generators.rules import CONTEST_CELLS
 
@@ -93,10 +94,8 @@ class Stopwatch:
 
         for row, pairs in taken.items():
             if self.is_running(row) and pairs and len(pairs) == (row.width or len(pairs)):
-                row.width, row.boards_hash = (
-                    len(pairs),
-                    row.boards_hash or heats.digest(heat.slices[:1]),
-                )
+                row.width = len(pairs)
+                row.boards_hash = row.boards_hash or heats.digest(heat.slices[:1])
                 row.rounds[number] = pairs
 
     def _takes(self, row: Row, at: int, seconds_by_then: float) -> bool:
@@ -156,7 +155,7 @@ class Stopwatch:
             runner.stop()
             return
         what = "too slow" if fault.verdict == "timeout" else "too much memory"
-        row.left_out = f"{what}: {fault.detail.partition(chr(10))[0].removesuffix(', at:')}"
+        row.left_out = f"{what}: {first_line(fault.detail)}"
         if batch.cells > CONTEST_CELLS:
             self._outgrown.setdefault((row.solver, row.heat.mode), row)
         runner.start_timing(self._rehearsal, self._core)

@@ -4,6 +4,7 @@ import os
 import pkgutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 
 import pytest
@@ -77,20 +78,34 @@ def test_a_very_wide_level(solver):
     conforms(solver, [Board.from_jumps(jumps, cells)])
 
 
-@pytest.mark.parametrize(
-    ("chosen", "settings"),
-    [
-        ("numba or jump_graph", {"NUMBA_BOUNDSCHECK": "1"}),
-        (
-            "bitboard and (tangled or parts)",
-            {"NUMBA_CPU_NAME": "generic", "NUMBA_NUM_THREADS": "1"},
-        ),
-    ],
-    ids=["with bounds checks", "without AVX2 or threads"],
-)
-def test_kernels_in_a_fresh_cache(tmp_path, chosen, settings):
-    command = [sys.executable, "-m", "pytest", __file__, "-qk", f"({chosen}) and not fresh_cache"]
-    env = {**os.environ, **settings, "NUMBA_CACHE_DIR": str(tmp_path)}
-    done = subprocess.run(command, env=env, capture_output=True, text=True)
+FRESH_CACHES = {
+    "with bounds checks": ("numba or jump_graph", {"NUMBA_BOUNDSCHECK": "1"}),
+    "without AVX2 or threads": (
+        "bitboard and (tangled or parts)",
+        {"NUMBA_CPU_NAME": "generic", "NUMBA_NUM_THREADS": "1"},
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def recompiled(tmp_path_factory):
+    """This suite again under each setting. They are mostly compilation, so run side by side."""
+
+    def run(chosen, settings, cache):
+        chosen = f"({chosen}) and not fresh_cache"
+        command = [sys.executable, "-m", "pytest", __file__, "-qk", chosen]
+        env = {**os.environ, **settings, "NUMBA_CACHE_DIR": str(cache)}
+        return subprocess.run(command, env=env, capture_output=True, text=True), cache
+
+    with ThreadPoolExecutor() as pool:
+        return {
+            name: pool.submit(run, *how, tmp_path_factory.mktemp("cache"))
+            for name, how in FRESH_CACHES.items()
+        }
+
+
+@pytest.mark.parametrize("name", FRESH_CACHES)
+def test_kernels_in_a_fresh_cache(recompiled, name):
+    done, cache = recompiled[name].result()
     assert done.returncode == 0, done.stdout
-    assert list(tmp_path.rglob("numba_bitboard*.nbi"))
+    assert list(cache.rglob("numba_bitboard*.nbi"))
