@@ -5,7 +5,8 @@ python tests/benchmarks/memory.py
 
 import pkgutil
 import tempfile
-from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -13,35 +14,41 @@ import impls
 from bench.runners import posix
 from generators import families, reference, text
 
-SIZES = (1000, 10**6, 10**7)  # the first only compiles
+
+def prepare(name, cells, seed, path):
+    """The call to be weighed, with its input made."""
+    generate = partial(families.generate, "uniform", cells=cells, seed=seed)
+    if name == "generator":
+        return generate
+    (board,) = generate()
+    if name == "reader":
+        path.write_text(text.write(board))
+        return partial(text.read, path)
+    solve = reference.answer if name == "reference" else import_module(f"impls.{name}").solve
+    return partial(solve, board)
+
+
+def peak_megabytes(name, cells):
+    peaks = []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "board.txt")
+        prepare(name, 1000, 0, path)()  # compiles
+        for seed in range(3):
+            work = prepare(name, cells, seed, path)
+            before = posix.reset_peak()
+            work()
+            peaks.append(posix.resident("VmHWM") - before)
+    return max(peaks) / 2**20
 
 
 def main():
-    names = [found.name for found in pkgutil.iter_modules(impls.__path__) if not found.ispkg]
-    solvers = {name: import_module(f"impls.{name}").solve for name in names}
-    peaks = defaultdict(lambda: dict.fromkeys(SIZES, 0))
-
-    def weigh(name, cells, work, *arguments, **options):
-        before = posix.reset_peak()
-        value = work(*arguments, **options)
-        peaks[name][cells] = max(peaks[name][cells], posix.resident("VmHWM") - before)
-        return value
-
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "board.txt")
-        for cells in SIZES:
-            for seed in range(3):
-                (board,) = weigh(
-                    "generator", cells, families.generate, "uniform", cells=cells, seed=seed
-                )
-                path.write_text(text.write(board))
-                weigh("reader", cells, text.read, path)
-                for name, solve in {"reference": reference.answer, **solvers}.items():
-                    weigh(name, cells, solve, board)
+    solvers = [found.name for found in pkgutil.iter_modules(impls.__path__) if not found.ispkg]
     print("| | 10^6 cells | 10^7 cells | Growth |\n|---|--:|--:|--:|")
-    for name, by_size in peaks.items():
-        _, small, large = (peak / 2**20 for peak in by_size.values())
-        print(f"| {name} | {small:.1f} | {large:.0f} | {large / small:.1f}x |")
+    # A fresh process for each figure, since what is left on the heap changes the next peak.
+    with ProcessPoolExecutor(2, max_tasks_per_child=1) as pool:
+        for name in ["generator", "reader", "reference", *solvers]:
+            small, large = pool.map(partial(peak_megabytes, name), [10**6, 10**7])
+            print(f"| {name} | {small:.1f} | {large:.0f} | {large / small:.1f}x |")
 
 
 if __name__ == "__main__":
