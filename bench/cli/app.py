@@ -1,5 +1,6 @@
 """The command group, and how every command ends."""
 
+import gc
 import os
 import signal
 import sys
@@ -38,11 +39,13 @@ def app() -> None:
 def run() -> NoReturn:
     # A shell starts background jobs with SIGINT ignored, and `kill -INT` should still stop one.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    gc.set_threshold(20_000)  # the default would collect hundreds of times while numba loads
     output.prepare_streams()
     status = _status()
     output.flush()
     if status == output.INTERRUPTED:
         os._exit(status)  # a normal exit would wait for the abandoned threads
+    gc.freeze()  # or the exit would spend a third of a second on numba's objects
     sys.exit(status)
 
 

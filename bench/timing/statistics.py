@@ -51,9 +51,9 @@ class Ratio:
 
 @cache
 def _t(freedom: float, confidence: float) -> float:
-    from scipy import stats
+    from scipy.special import stdtrit  # scipy.stats has the same, and takes far longer to import
 
-    return float(stats.t.ppf((1 + confidence) / 2, freedom))
+    return float(stdtrit(freedom, (1 + confidence) / 2))
 
 
 class _Levels(NamedTuple):
