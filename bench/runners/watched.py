@@ -5,6 +5,7 @@ import pickle
 import queue
 import re
 import shutil
+import struct
 import subprocess
 import sys
 import threading
@@ -16,6 +17,7 @@ from typing import IO, Any
 import psutil
 
 from bench.results import machine
+from bench.results.schema import Verdict
 from bench.runners import posix
 from bench.runners.interface import Fault
 from bench.runners.loading import is_harness
@@ -24,7 +26,7 @@ from bench.wording import clipped
 
 _POLL_SECONDS = 0.025
 _MOST_SECONDS_COMPILING = 120
-_COMPILING = re.compile(r"in (_compile_for_args|compile_extra)$|/llvmlite/", re.MULTILINE)
+_PROGRESS = struct.Struct("qq")  # the worker's board in hand, and its compilations under way
 _THREAD_COUNTS = ["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
 _BOOT = """
 import sys
@@ -38,7 +40,7 @@ _ENDED = object()
 class WatchedWorker:
     def __init__(self, workspace: Workspace, threads: int) -> None:
         self._folder = workspace.folder()
-        (self._folder / "progress").write_bytes(bytes(8))
+        (self._folder / "progress").write_bytes(bytes(_PROGRESS.size))
         (self._folder / "stack").touch()
         env = {**os.environ, **dict.fromkeys(_THREAD_COUNTS, str(threads))}
         self._process = workspace.spawn(
@@ -57,11 +59,11 @@ class WatchedWorker:
         """The reply, or a Fault if the worker died or passed a limit.
 
         The clock starts again with each board, and the first has `grace` seconds more. Memory is
-        what the worker gains while it works on this request.
+        what the worker gains while it works on this request. Neither counts while numba compiles.
         """
         data = pickle.dumps(request, protocol=5)
         with (self._folder / "progress").open("r+b", buffering=0) as progress:
-            progress.write(bytes(8))
+            progress.write(struct.pack("q", 0))  # back to the first board
             before = self._resident() + 3 * len(data)  # the boards themselves are not its doing
             with suppress(OSError):  # if it is dead, the watch will say so
                 assert self._process.stdin
@@ -72,33 +74,33 @@ class WatchedWorker:
     def _watch(
         self, progress: IO[bytes], seconds: float, grace: float, before: int, megabytes: int
     ) -> Any:
-        began = monotonic()
-        board, deadline, most_bytes = 0, began + seconds + grace, megabytes << 20
+        began = now = monotonic()
+        board, deadline, gained, resident = 0, began + seconds + grace, 0, before
         while True:
             reply = None
             with suppress(queue.Empty):
                 reply = self._replies.get(timeout=_POLL_SECONDS)
                 if reply is not _ENDED:
                     return reply
+            then, now = now, monotonic()
             progress.seek(0)
-            if (at := int.from_bytes(progress.read(8), sys.byteorder)) != board:
-                board, deadline = at, monotonic() + seconds
+            at, compiling = _PROGRESS.unpack(progress.read(_PROGRESS.size))
+            if at != board:
+                board, deadline = at, now + seconds
             if reply is _ENDED or (self._process.poll() is not None and self._replies.empty()):
                 return self._death(board)
 
-            gained = self._resident() - before
-            if gained < most_bytes and monotonic() < deadline:
-                if gained > 2**28 and machine.free_bytes() < 2**28:
-                    return Fault("memory", "it used all the memory that was free", at=board)
-                continue
-            stack = self._stack_now()
-            if _COMPILING.search(stack) and monotonic() - began < _MOST_SECONDS_COMPILING:
-                # Compilation is charged to no board, whenever numba gets round to it.
-                deadline, before = monotonic() + seconds, before + max(0, gained)
-            elif gained >= most_bytes:
-                return Fault("memory", _at(f"it took more than {megabytes:,} MB", stack), at=board)
+            earlier, resident = resident, self._resident()
+            if compiling and now - began < _MOST_SECONDS_COMPILING:
+                deadline += now - then
             else:
-                return Fault("timeout", _at(f"no answer within {seconds:.3g} s", stack), at=board)
+                gained += resident - earlier
+            if resident - before > 2**28 and machine.free_bytes() < 2**28:
+                return Fault("memory", "it used all the memory that was free", at=board)
+            if gained >= megabytes << 20:
+                return self._over_a_limit("memory", f"it took more than {megabytes:,} MB", board)
+            if now >= deadline:
+                return self._over_a_limit("timeout", f"no answer within {seconds:.3g} s", board)
 
     def kill(self) -> None:
         posix.signal_group(self.pid, "SIGKILL")
@@ -120,7 +122,8 @@ class WatchedWorker:
             return self._info.memory_info().rss
         return 0
 
-    def _stack_now(self) -> str:
+    def _over_a_limit(self, verdict: Verdict, what: str, board: int) -> Fault:
+        """A fault that shows where the solver is now."""
         log = self._folder / "stack"
         log.write_bytes(b"")
         posix.ask_for_stack(self.pid)
@@ -130,7 +133,7 @@ class WatchedWorker:
             stack, earlier = log.read_text(errors="replace"), stack
             if stack and stack == earlier:
                 break
-        return stack
+        return Fault(verdict, _at(what, stack), at=board)
 
     def _death(self, board: int) -> Fault:
         with suppress(subprocess.TimeoutExpired):

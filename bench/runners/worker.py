@@ -16,6 +16,7 @@ import numpy as np
 
 from bench.results.schema import Mode
 from bench.runners import posix
+from bench.runners.compiling import count_compilations
 from bench.runners.interface import CannotRun, Fault, Outcome, Solver, Startup
 from bench.runners.loading import load, own_traceback
 from bench.wording import one_line
@@ -158,7 +159,8 @@ def main(folder: str) -> None:
     with Path(folder, "stack").open("a") as log, Path(folder, "progress").open("r+b") as shared:
         faulthandler.enable(log, all_threads=False)
         posix.show_stack_when_asked(log)
-        progress = memoryview(mmap.mmap(shared.fileno(), 8)).cast("q")
+        progress = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
+        count_compilations(progress[1:])
         try:
             worker = _Worker(pickle.load(requests), progress)
         except CannotRun as error:

@@ -118,12 +118,35 @@ def test_no_accusation_for_one_stall_or_a_slow_first_call(cli):
     warms = cli.solver(
         "warms", "time.sleep(pause.pop() if pause else 0)\nreturn right(board)", "pause = [0.8]"
     )
-    late = "import numba, numpy as np\nsize = numba.njit(lambda a: len(np.unique(np.sort(a))))"
-    compiles = cli.solver(
-        "compiles", "if board.jumps.get(2) == 99: size(board.ends)\nreturn right(board)", late
-    )
-    cli("check", stalls, warms, compiles, "--boards", 100, "--time-limit", 0.3)
+    cli("check", stalls, warms, "--boards", 100, "--time-limit", 0.3)
     assert "repeated alone" in cli.solvers["stalls"]["notes"][0]
+
+
+@pytest.mark.parametrize(
+    ("compiling", "working", "limit", "verdict"), [(0.8, 0.45, 1, "ok"), (0.01, 9, 0.2, "timeout")]
+)
+def test_late_compilation_is_charged_to_no_board(cli, compiling, working, limit, verdict):
+    body = f"""if 2 in board.starts:
+    until = time.monotonic() + {compiling}
+    while time.monotonic() < until:
+        numba.njit(lambda: 1)()
+    time.sleep({working})
+return right(board)"""
+    cli.write("cases/a.in", "1 1\n3 99\n50 40\n")
+    cli.write("cases/b.in", "1 1\n2 99\n50 40\n")
+    late = cli.solver("late", body, "import numba")
+    cli(
+        "check",
+        late,
+        "--cases",
+        "cases",
+        "--time-limit",
+        limit,
+        "--jobs",
+        1,
+        status=verdict != "ok",
+    )
+    assert cli.solvers["late"]["verdict"] == verdict
 
 
 def test_solve_batch_is_checked_too(cli):
