@@ -14,6 +14,10 @@ _COLUMNS = [
     Column("95% interval", numeric=True, spare=1),
     VERDICT,
 ]
+_CHANCE = (
+    " Among so many rows, one or two may get there by chance. --fail-over allows for that, and "
+    "timing both versions in one run settles it."
+)
 
 
 def show(screen: Screen, comparison: Comparison) -> None:
@@ -24,7 +28,7 @@ def show(screen: Screen, comparison: Comparison) -> None:
         screen.prose(
             "Old and new are times a board as measured. The net change has the machine's drift "
             "taken out. Faster or slower means that its whole interval is beyond "
-            f"{LEAST_EFFECT:.0%}.",
+            f"{LEAST_EFFECT:.0%}." + _CHANCE * (len(comparison.changes) >= 10),
             "dim",
         )
     else:

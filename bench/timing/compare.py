@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bench.results.schema import Judgement, Result, Timing, Verdict
-from bench.timing import statistics
+from bench.timing import drift
 from bench.timing.statistics import Ratio
 
 # The yardstick cancels most drift between runs but not all, so this is wider than within a run.
@@ -67,7 +67,7 @@ def compare(old: Result, new: Result) -> Comparison:
 def _change(old: Timing, new: Timing) -> Change:
     if old.samples is None or new.samples is None:
         return Change(old, new, None)
-    return Change(old, new, statistics.change(old.samples, new.samples))
+    return Change(old, new, drift.change(old.samples, new.samples))
 
 
 def _differences(old: Result, new: Result, changes: list[Change]) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from bench.results.schema import Timing
-from bench.timing import statistics
+from bench.timing import drift, statistics
 from bench.timing.rows import Row
 
 _PRECISE_ENOUGH = 0.005  # standard error against the yardstick
@@ -35,7 +35,7 @@ class Standings:
 
     def imprecise(self) -> set[Row]:
         """Rows for which more processes would sharpen a later comparison."""
-        errors = {row: statistics.drift_error(self._samples[row]) for row in self._order}
+        errors = {row: drift.standard_error(self._samples[row]) for row in self._order}
         return {row for row, error in errors.items() if error > _PRECISE_ENOUGH}
 
     def _ranks(self) -> list[int]:

@@ -28,6 +28,7 @@ class Ratio:
     log: float
     error: float
     freedom: float
+    rival: "Ratio | None" = None  # another reading of the samples, which the interval also spans
 
     @property
     def value(self) -> float:
@@ -37,7 +38,9 @@ class Ratio:
         half = _WIDEST
         if self.freedom >= 1:
             half = min(half, _t(round(self.freedom, 1), confidence) * self.error)
-        return math.exp(self.log - half), math.exp(self.log + half)
+        own = math.exp(self.log - half), math.exp(self.log + half)
+        ends = (*own, *(self.rival.interval(confidence) if self.rival else ()))
+        return min(ends), max(ends)
 
     def judge(self, least_effect: float = LEAST_EFFECT, confidence: float = 0.95) -> Judgement:
         """A difference is claimed only when the whole interval lies beyond the least effect."""
@@ -56,7 +59,7 @@ def _t(freedom: float, confidence: float) -> float:
     return float(stdtrit(freedom, (1 + confidence) / 2))
 
 
-class _Levels(NamedTuple):
+class Levels(NamedTuple):
     """Two readings of a log time ratio, each with one value for each process."""
 
     typical: Table  # the median over the slices: sharp, but blind to spikes
@@ -64,12 +67,12 @@ class _Levels(NamedTuple):
 
 
 def seconds_per_board(samples: Samples) -> float:
-    return float(np.median(np.array(samples.seconds)[:, _telling(samples.boards)], axis=0).mean())
+    return float(np.median(np.array(samples.seconds)[:, telling(samples.boards)], axis=0).mean())
 
 
 def speedup(samples: Samples, against: Samples) -> Ratio:
     """How much faster than `against`, from the slices that both took in the same rounds."""
-    slices = _telling(samples.boards[: len(against.boards)])
+    slices = telling(samples.boards[: len(against.boards)])
     rounds = [number for number in samples.rounds if number in against.rounds]
     if not rounds:
         return Ratio(math.log(seconds_per_board(against) / seconds_per_board(samples)), 0, 0)
@@ -77,37 +80,15 @@ def speedup(samples: Samples, against: Samples) -> Ratio:
         np.array(each.seconds)[np.ix_([each.rounds.index(number) for number in rounds], slices)]
         for each in (samples, against)
     )
-    typical, total = _levels(theirs, mine)
+    typical, total = levels(theirs, mine)
     # Other boards would give another ratio, so its spread from slice to slice is an error too.
     luck = [np.median(np.log(theirs / mine), axis=0)] * (len(slices) > 1)
-    return _trusted(_sum(typical, luck=luck), _sum(total, luck=luck), excess=_sum(total - typical))
+    return trusted(
+        summed(typical, luck=luck), summed(total, luck=luck), excess=summed(total - typical)
+    )
 
 
-def change(old: Samples, new: Samples) -> Ratio:
-    """How much faster `new` is than `old` from another run, each in units of its own yardstick."""
-    shared = min(len(old.boards), len(new.boards))
-    if old.boards_hash == new.boards_hash and old.boards[:shared] == new.boards[:shared]:
-        slices = _telling(old.boards[:shared])
-        cost = np.sqrt(_cost(old, slices) * _cost(new, slices))
-        before, after = (_in_yardsticks(each, slices, cost) for each in (old, new))
-        excess = _sum(before.total - before.typical, after.typical - after.total)
-        return _trusted(
-            _sum(before.typical, -after.typical), _sum(before.total, -after.total), excess
-        )
-
-    # On other boards, part of the difference is the luck of the draw, so that is an error too.
-    costs = [_cost(each, _telling(each.boards)) for each in (old, new)]
-    before, after = (_in_yardsticks(each, _telling(each.boards), np.ones(1)) for each in (old, new))
-    return _sum(before.total, -after.total, luck=costs)
-
-
-def drift_error(samples: Samples) -> float:
-    """The standard error that this row will bring to a comparison with another run."""
-    slices = _telling(samples.boards)
-    return _sum(_in_yardsticks(samples, slices, _cost(samples, slices)).typical).error
-
-
-def _trusted(typical: Ratio, total: Ratio, excess: Ratio) -> Ratio:
+def trusted(typical: Ratio, total: Ratio, excess: Ratio) -> Ratio:
     """The typical reading, unless the totals depart from it in process after process.
 
     Then the spikes are a solver's own, such as a few very slow boards, and they count.
@@ -115,28 +96,17 @@ def _trusted(typical: Ratio, total: Ratio, excess: Ratio) -> Ratio:
     return total if excess.judge(confidence=0.99) in ("faster", "slower") else typical
 
 
-def _levels(times: Table, against: Table, cost: Table | float = 1) -> _Levels:
+def levels(times: Table, against: Table, cost: Table | float = 1) -> Levels:
     typical = np.median(np.log(times / cost / against), axis=1)
-    return _Levels(typical, np.log(times.sum(axis=1) / against.sum(axis=1)))
+    return Levels(typical, np.log(times.sum(axis=1) / against.sum(axis=1)))
 
 
-def _in_yardsticks(samples: Samples, slices: list[int], cost: Table) -> _Levels:
-    times, yardstick = np.array(samples.seconds), np.array(samples.yardstick)
-    return _levels(times[:, slices], yardstick[:, slices], cost)
-
-
-def _cost(samples: Samples, slices: list[int]) -> Table:
-    """How hard each slice is, relative to their mean."""
-    best: Table = np.array(samples.seconds)[:, slices].min(axis=0)
-    return best / float(best.mean())
-
-
-def _telling(boards: list[int]) -> list[int]:
+def telling(boards: list[int]) -> list[int]:
     """The slices of the largest size: the small ones count only when there are no others."""
     return [at for at, count in enumerate(boards) if count == max(boards)]
 
 
-def _sum(*groups: Table, luck: Sequence[Table] = ()) -> Ratio:
+def summed(*groups: Table, luck: Sequence[Table] = ()) -> Ratio:
     """The sum of independent groups' trimmed means, with the Yuen-Welch standard error.
 
     Trimming keeps one wretched process from deciding. Groups in `luck` add only their error.

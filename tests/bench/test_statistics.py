@@ -5,6 +5,7 @@ import pytest
 
 from bench.results.schema import Samples
 from bench.timing import heats, statistics
+from bench.timing.drift import change
 from bench.timing.rows import Row
 from bench.timing.standings import Standings
 
@@ -12,21 +13,21 @@ ROUNDS, SLICES = 8, 24
 COST = np.random.default_rng(0).lognormal(0, 0.2, SLICES)  # boards differ
 
 
-def simulate(seed, *factors, drift=1):
+def simulate(seed, *factors, drift=1, feels=1, clock=1):
     """Solvers take turns, with slow spells, spikes, and each process's own luck."""
     random = np.random.default_rng(seed)
     machine = (
         drift * random.lognormal(0, 0.3, (ROUNDS, 1)) * random.choice([1, 1.5], (ROUNDS, SLICES))
     )
 
-    def noisy(cost):
+    def noisy(cost, feels):
         spikes = 1 + 3 * (random.random(machine.shape) < 0.08)
         luck = random.lognormal(0, 0.015, (ROUNDS, 1)) * random.lognormal(0, 0.03, machine.shape)
-        return (cost * machine * spikes * luck).tolist()
+        return (cost * clock * machine**feels * spikes * luck).tolist()
 
     shared = {"rounds": list(range(ROUNDS)), "boards": [128] * SLICES, "boards_hash": "h"}
-    yardstick = noisy(1)
-    return [Samples(seconds=noisy(COST * f), yardstick=yardstick, **shared) for f in factors]
+    yardstick = noisy(1, 1)
+    return [Samples(seconds=noisy(COST * f, feels), yardstick=yardstick, **shared) for f in factors]
 
 
 def within(seed, factor):
@@ -35,7 +36,7 @@ def within(seed, factor):
 
 
 def between(seed, factor):
-    return statistics.change(*simulate(seed, 1), *simulate(seed + 1000, factor, drift=2))
+    return change(*simulate(seed, 1), *simulate(seed + 1000, factor, drift=2))
 
 
 @pytest.mark.parametrize("trial", [within, between])
@@ -52,6 +53,20 @@ def test_a_few_very_slow_boards_give_no_false_speed_up(trial):
     judgements = [trial(seed, usually_quicker).judge() for seed in range(50)]
     assert "faster" not in judgements
     assert judgements.count("slower") >= 45
+
+
+@pytest.mark.parametrize("machine", [{"drift": 1.7}, {"clock": 1.7}], ids=["neighbour", "clock"])
+def test_a_solver_that_feels_the_machine_less_than_the_yardstick_does(machine):
+    def judgements(factor):
+        return [
+            change(
+                *simulate(seed, 1, feels=0.5), *simulate(seed + 1000, factor, feels=0.5, **machine)
+            ).judge()
+            for seed in range(100)
+        ]
+
+    assert sum(judgement in ("faster", "slower") for judgement in judgements(1)) <= 2
+    assert judgements(2.2).count("slower") >= 95
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 """How often are identical solvers told apart, and how often is extra work found?
 
-    python tests/benchmarks/calibrate.py FOLDER [--trials 20] [--kind python|numba]
+    python tests/benchmarks/calibrate.py FOLDER [--trials 20] [--kind python|numba|built-in]
 
 A trial is one default `run` of five solvers that differ only in their amount of work. Between runs,
 each solver is compared with the plain one of the run before, as if the file had been edited. Runs
 are kept in FOLDER, and those already there count. Each takes over half a minute of a quiet machine.
+
+With `--kind built-in`, plain default runs are compared, so every difference claimed is false.
 """
 
 import argparse
@@ -55,13 +57,13 @@ KINDS = {
 
 def collect(folder, kind, runs):
     folder.mkdir(parents=True, exist_ok=True)
-    for name, extra in EXTRA.items():
-        (folder / f"{name}.py").write_text(SOLVER.format(**KINDS[kind], extra=extra))
-    command = [sys.executable, "-m", "bench", "run", *(f"{name}.py" for name in EXTRA)]
+    command = [sys.executable, "-m", "bench", "run"]
+    if kind in KINDS:
+        for name, extra in EXTRA.items():
+            (folder / f"{name}.py").write_text(SOLVER.format(**KINDS[kind], extra=extra))
+        command += [*(f"{name}.py" for name in EXTRA), "--baseline", "plain"]
     while len(paths := sorted((folder / store.RUNS).glob("*.json"))) < runs:
-        subprocess.run(
-            [*command, "--baseline", "plain"], cwd=folder, check=True, capture_output=True
-        )
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return [store.load(path) for path in paths]
 
 
@@ -91,13 +93,25 @@ def tabulate(results):
     return claims
 
 
+def false_claims(results):
+    comparisons = [compare(old, new) for old, new in pairwise(results)]
+    judgements = [change.judgement for each in comparisons for change in each.changes]
+    claims = judgements.count("faster") + judgements.count("slower")
+    trips = sum(each.trips(0.05) for each in comparisons)
+    return f"Told apart: {claims}/{len(judgements)} rows. Gate tripped: {trips}/{len(comparisons)}."
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("--trials", type=int, default=20)
-    parser.add_argument("--kind", choices=KINDS, default="python")
+    parser.add_argument("--kind", choices=[*KINDS, "built-in"], default="python")
     arguments = parser.parse_args()
-    claims = tabulate(collect(arguments.folder, arguments.kind, arguments.trials + 1))
+    results = collect(arguments.folder, arguments.kind, arguments.trials + 1)
+    if arguments.kind == "built-in":
+        print(false_claims(results))
+        return
+    claims = tabulate(results)
     print("| Told apart | identical | +5% | +10% | +25% |\n|---|--:|--:|--:|--:|")
     for trial, by_name in sorted(claims.items(), key=lambda item: (item[0][0], len(item[0]))):
         print(f"| {trial} |", " | ".join(f"{sum(c)}/{len(c)}" for c in by_name.values()), "|")
