@@ -48,9 +48,9 @@ def change(old: Samples, new: Samples) -> Ratio:
         _Run.of(each, telling(each.boards[:shared] if same_boards else each.boards))
         for each in (old, new)
     )
+    cost = np.sqrt(first.cost * second.cost) if same_boards else np.ones(1)
 
     def reading(slope: float) -> Ratio:
-        cost = np.sqrt(first.cost * second.cost) if same_boards else np.ones(1)
         before, after = (run.in_yardsticks(cost, slope) for run in (first, second))
         if not same_boards:  # part of the difference is the luck of the draw: an error too
             return summed(before.total, -after.total, luck=[first.cost, second.cost])
