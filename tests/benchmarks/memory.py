@@ -3,15 +3,13 @@
 python tests/benchmarks/memory.py
 """
 
-import pkgutil
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-import impls
-from bench.runners import posix
+from bench.runners import posix, registry
 from generators import families, reference, text
 
 
@@ -42,7 +40,7 @@ def peak_megabytes(name, cells):
 
 
 def main():
-    solvers = [found.name for found in pkgutil.iter_modules(impls.__path__) if not found.ispkg]
+    solvers = [s.name for s in registry.resolve(["all"], [], print) if s.kind == "built-in"]
     print("| | 10^6 cells | 10^7 cells | Growth |\n|---|--:|--:|--:|")
     # A fresh process for each figure, since what is left on the heap changes the next peak.
     with ProcessPoolExecutor(2, max_tasks_per_child=1) as pool:

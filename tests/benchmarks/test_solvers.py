@@ -8,11 +8,7 @@ import pytest
 from bench.runners import registry
 from generators import families, reference
 
-NAMES = [
-    name
-    for name, solver in registry.registered(print).items()
-    if solver.kind == "built-in" and not name.startswith("wrong.")
-]
+NAMES = [s.name for s in registry.resolve(["all"], [], print) if s.kind == "built-in"]
 BOARDS = {100: 4096, 10_000: 32, 100_000: 4}
 
 
