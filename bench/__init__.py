@@ -1,3 +1,3 @@
-"""The harness. Its public interface is the command line and the result format."""
+"""The harness. Its public interface is `bench.api`, the command line and the result format."""
 
 __all__: list[str] = []

@@ -1,10 +1,10 @@
-"""The error that users see as one message, with exit status 2."""
+"""The error for bad usage or input. The command line shows it as one message, and exits with 2."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
 
 
-class InputError(Exception):
+class InputError(ValueError):
     """What was asked cannot be done. The message names the cause and the way out."""
 
 

@@ -1,11 +1,28 @@
-"""How long work tells the command line what it is doing."""
+"""What a job tells whoever started it, while it runs."""
 
-from typing import Protocol
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bench.results.schema import Result
 
 
-class Progress(Protocol):
+class Progress:
+    """This one says nothing, as a library should. The command line has its own."""
+
+    arguments: Sequence[str] = ()  # the command line that started the job, if one did
+
     def show(self, doing: str, done: float) -> None:
         """What is happening now, and how much is done, from 0 to 1. Called often."""
 
     def step(self, finished: str) -> None:
         """A step worth a line in a log."""
+
+    def note(self, text: str) -> None:
+        """Something that the user should know, but that is no part of the result."""
+
+    def compiling(self) -> None:
+        """numba has found nothing in its cache, so there will be a wait."""
+
+    def counterexamples(self, result: "Result") -> None:
+        """The result so far, before the wait for repairs."""

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from contextlib import suppress
 
 _UNUSUAL = re.compile(r"[^\n -~]")
@@ -24,21 +25,29 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
 
 
-def first_line(detail: str) -> str:
-    """What went wrong, without the stack that follows."""
-    return detail.partition("\n")[0].removesuffix(", at:")
+def shortened(line: str, width: int) -> str:
+    return line if len(line) <= width else f"{line[:width]}..."
+
+
+def listed(words: Sequence[str], most: int) -> str:
+    shown = ", ".join(words[:most])
+    return shown if len(words) <= most else f"{shown} and {len(words) - most:,} more"
+
+
+def percent(share: float) -> str:
+    return f"{share * 100:g}%"
 
 
 def clipped(text: str, lines: int = 24, width: int = 300) -> str:
     """The head and tail of a long text."""
-    kept = [line[:width] + "..." * (len(line) > width) for line in text.strip("\n").split("\n")]
+    kept = [shortened(line, width) for line in text.strip("\n").split("\n")]
     if len(kept) > lines + 1:
         kept[lines // 2 : -(lines // 2)] = [f"[{len(kept) - lines:,} more lines]"]
     return printable("\n".join(kept).rstrip())
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def figure(value: float) -> str:
@@ -60,4 +69,6 @@ def megabytes(size: int | None) -> str:
     if size is None:
         return "-"
     amount = size / 2**20
-    return "<0.1 MB" if amount < 0.1 else f"{amount:,.{int(amount < 10)}f} MB"
+    if amount < 0.1:
+        return "<0.1 MB"
+    return f"{amount:.1f} MB" if amount < 10 else f"{amount:,.0f} MB"

@@ -1,19 +1,47 @@
-"""`numba.njit` with a disk cache that may be missing, unwritable or damaged."""
+"""`numba.njit` with a disk cache that is never stale, and may be missing, unwritable or damaged.
 
+numba has no public hook for any of this, so the classes here extend its internal ones.
+"""
+
+import hashlib
+import pickle
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+from generators.imports import own_modules
 
 __all__ = ["jit"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_GENERATORS = Path(__file__).parent
+
+
+def jit(**options: object) -> Callable[[_Function], _Function]:
+    """Compile on the first call, with numba's `options`."""
+
+    def decorate(function: _Function) -> _Function:
+        dispatcher = numba.njit(**options)(function)
+        with suppress(RuntimeError, OSError):  # no folder is writable: compile in every process
+            dispatcher._cache = _ForgivingCache(function)
+        return cast(_Function, dispatcher)
+
+    return decorate
 
 
 class _ForgivingCache(FunctionCache):  # type: ignore[misc]
-    """A cache whose every failure is a miss. numba's own raises, and offers no public hook."""
+    """A cache whose every failure is a miss."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        sources = _sources_digest(Path(function.__code__.co_filename))
+        stamp = sources, bool(numba.config.BOUNDSCHECK)
+        self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
@@ -28,13 +56,42 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, compiled)
 
 
-def jit(**options: object) -> Callable[[_Function], _Function]:
-    """Compile on the first call, with numba's `options`."""
+class _CheckedFiles(IndexDataCacheFile):  # type: ignore[misc]
+    """Each file of machine code begins with its checksum, and says what it was compiled from.
 
-    def decorate(function: _Function) -> _Function:
-        dispatcher = numba.njit(**options)(function)
-        with suppress(RuntimeError, OSError):  # no folder is writable: compile in every process
-            dispatcher._cache = _ForgivingCache(function)
-        return cast(_Function, dispatcher)
+    Loading damaged machine code would crash the process, so it must be found out beforehand.
+    """
 
-    return decorate
+    def save(self, key: object, data: object) -> None:
+        super().save(key, (self._source_stamp, key, data))
+
+    def load(self, key: object) -> object:
+        entry = super().load(key)
+        return entry[2] if entry and entry[:2] == (self._source_stamp, key) else None
+
+    def _save_data(self, name: str, data: object) -> None:
+        payload = self._dump(data)
+        with self._open_for_write(self._data_path(name)) as file:
+            file.write(hashlib.sha256(payload).digest() + payload)
+
+    def _load_data(self, name: str) -> object:
+        content = Path(self._data_path(name)).read_bytes()
+        checksum, payload = content[:32], content[32:]
+        return pickle.loads(payload) if hashlib.sha256(payload).digest() == checksum else None
+
+
+@cache
+def _sources_digest(path: Path) -> str:
+    """Of all that may be compiled into a function: numba itself looks only at its own file."""
+    files = {path, *_GENERATORS.rglob("*.py")}
+    if not path.is_relative_to(_GENERATORS):
+        imported = own_modules(path, lambda file: _text(path.parent / file))
+        files |= {path.parent / file for file in imported.values()}
+    return hashlib.sha256(repr([_text(file) for file in sorted(files)]).encode()).hexdigest()
+
+
+@cache
+def _text(path: Path) -> str | None:
+    with suppress(OSError):
+        return path.read_text(encoding="utf-8", errors="replace")
+    return None

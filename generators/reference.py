@@ -1,8 +1,8 @@
-"""The right answer and its route, by a method that no solver under test shares.
+"""The right answer and its route, with a proof, and with no code that a solver shares.
 
-`left[c]` is the fewest rolls from cell c. Sweeps from the goal down apply
-`left[c] = 1 + min(left[end(c + face)])` until nothing changes. Every value is the length of a real
-route, and the last sweep shows that no roll improves on any, which proves them all.
+`left[c]` is the fewest rolls from cell c. A sweep from the goal down applies
+`left[c] = 1 + min(left[end(c + face)])` to every cell. Only the true distances satisfy all of those
+equations, so a sweep that changes nothing proves them, however they were found.
 """
 
 from collections.abc import Callable
@@ -17,10 +17,9 @@ from generators.rules import FACES, Cells, Numbers
 __all__ = ["Roll", "answer", "answers", "route"]
 
 FAR = 2**30  # stands for "no route known"
-_WINDOW, _OVERLAP = 1024, 128
 _MOST_INTERPRETED = 400  # up to this many cells, sweeping one board beats importing numba
 
-_Sweep = Callable[[int, Cells, Cells, Numbers, Cells, Cells, Numbers], None]
+_Solver = Callable[[int, Cells, Cells, Numbers, Cells, Cells, Numbers], None]
 
 
 class Roll(NamedTuple):
@@ -53,48 +52,69 @@ def route(board: Board) -> list[Roll]:
 def _settle(batch: Batch) -> tuple[Numbers, Cells, Cells]:
     """Every board's answer, then `end` and `left` for the last board."""
     small = len(batch) * batch.cells <= _MOST_INTERPRETED
-    sweep = _sweep if small else compiled_sweep()
+    solve = _solve_each if small else compiled_solver()
     found = np.empty(len(batch), np.int64)
     end, left = np.empty((2, batch.cells + 1), np.int32)
-    sweep(batch.cells, batch.starts, batch.ends, batch.offsets, end, left, found)
+    solve(batch.cells, batch.starts, batch.ends, batch.offsets, end, left, found)
     return found, end, left
 
 
 @cache
-def compiled_sweep() -> _Sweep:
+def compiled_solver() -> _Solver:
     from generators.jit import jit
 
-    return jit(nogil=True)(_sweep)
+    return jit(nogil=True)(_solve_each)
 
 
-def _sweep(
+def _solve_each(
     goal: int, starts: Cells, ends: Cells, offsets: Numbers, end: Cells, left: Cells, found: Numbers
 ) -> None:
+    """The helpers are inside it so that this one function runs both compiled and interpreted."""
+
+    def sweep() -> bool:
+        """Apply the equation to every cell, and say whether anything changed."""
+        a = b = c = d = e = f = FAR  # what is left after faces 1 to 6
+        changed = 0
+        for cell in range(goal, 1, -1):
+            a, b, c, d, e, f = left[np.uint32(end[cell])], a, b, c, d, e
+            best = min(FAR, 1 + min(f, e, d, c, b, a))
+            changed |= left[cell - 1] ^ best
+            left[cell - 1] = best
+        return changed != 0
+
+    def search_from_goal(first: int, stop: int) -> None:
+        """Find every distance in one pass, by following rolls and jumps backwards."""
+        last_into = np.full(goal + 1, -1, np.int32)  # these two chain the jumps that share an end
+        earlier = np.empty(stop - first, np.int32)
+        for jump in range(first, stop):
+            earlier[jump - first], last_into[ends[jump]] = last_into[ends[jump]], jump - first
+        left[:goal] = FAR
+        queue = np.empty(goal, np.int32)
+        queue[0], head, tail = goal, 0, 1
+        while head < tail:
+            rests = queue[head]
+            head += 1
+            lands, jump = (rests if end[rests] == rests else 1), last_into[rests]
+            while True:
+                for cell in range(max(1, lands - FACES), lands):
+                    if left[cell] == FAR:
+                        left[cell], queue[tail] = left[rests] + 1, cell
+                        tail += 1
+                if jump < 0:
+                    break
+                lands, jump = starts[first + jump], earlier[jump]
+
+    # Sweeps alone are quickest on most small boards, but each snake on a route costs one more.
+    most_sweeps = 8 if goal <= _MOST_INTERPRETED else 2
     for board in range(len(found)):
         for cell in range(goal + 1):
             end[cell], left[cell] = cell, FAR
         for jump in range(offsets[board], offsets[board + 1]):
             end[starts[jump]] = ends[jump]
         left[goal] = 0
-
-        # Each snake on a route costs one more sweep. Settling a window of cells before moving
-        # down keeps that cost local on a long board with many short snakes.
-        top, changed = goal, False
-        while True:
-            bottom = max(1, top - _WINDOW)
-            a = b = c = d = e = f = FAR  # what is left after faces 1 to 6
-            gained = 0
-            for cell in range(min(top + FACES, goal), bottom, -1):
-                a, b, c, d, e, f = left[end[cell]], a, b, c, d, e
-                best = min(left[cell - 1], 1 + min(f, e, d, c, b, a))
-                gained |= left[cell - 1] - best
-                left[cell - 1] = best
-            if gained:
-                changed = True
-            elif bottom > 1:
-                top = bottom + _OVERLAP
-            elif changed and top < goal:
-                top, changed = goal, False
-            else:
-                break
+        sweeps = 0
+        while sweep():
+            sweeps += 1
+            if sweeps == most_sweeps:
+                search_from_goal(offsets[board], offsets[board + 1])
         found[board] = left[1] if left[1] < FAR else -1

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from platformdirs import user_cache_path
 
 from generators import Batch, Board
 
@@ -83,7 +84,7 @@ def _load() -> ctypes.CDLL:
     compiler = shutil.which("g++") or shutil.which("clang++")
     if compiler is None:
         raise ImportError("needs a C++ compiler: install g++ (on Debian: apt install g++)")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ladderbench")
+    cache = user_cache_path("ladderbench")
     recipe = [SOURCE, FLAGS, compiler, Path(compiler).stat().st_mtime, _processor()]
     stem = f"cpp_bfs-{_digest(repr(recipe).encode())}"
 

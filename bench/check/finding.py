@@ -1,14 +1,19 @@
 """Hold a solver's outcome against the right answers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from bench.check.plan import Chunk
 from bench.results.schema import Mode
-from bench.runners.interface import Fault, Outcome, Runner
+from bench.runners.interface import OVER_A_LIMIT, Fault, Outcome, Runner
+from bench.workload.chunks import Chunk
 from generators import Batch, Board, reference
 from generators.rules import Numbers
+
+Answered = tuple[Board, int, int]  # a board, the solver's answer and the right one
+Signature = tuple[object, ...]
+OVER_LIMIT: Signature = ("over a limit",)
 
 
 @dataclass(frozen=True)
@@ -19,10 +24,16 @@ class Finding:
     mode: Mode
     chunk: Chunk
     batch: Batch
+    earlier: Sequence[Batch] = ()  # what the same process answered before
 
     @property
     def board(self) -> Board:
         return self.batch[self.fault.at]
+
+
+def signature(fault: Fault) -> Signature:
+    """Equal for two sightings of one fault. A runaway meets whichever limit comes first."""
+    return OVER_LIMIT if fault.verdict in OVER_A_LIMIT else (fault.verdict, fault.cause, fault.line)
 
 
 def mismatches(outcome: Outcome, expected: Numbers) -> Numbers:
@@ -34,6 +45,12 @@ def first_fault(outcome: Outcome, expected: Numbers) -> Fault | None:
     if len(wrong := mismatches(outcome, expected)):
         return Fault("wrong", got=int(outcome.answers[wrong[0]]), at=int(wrong[0]))
     return outcome.fault
+
+
+def fault_in(got: int | Fault, expected: int) -> Fault | None:
+    if isinstance(got, Fault):
+        return got
+    return None if got == expected else Fault("wrong", got=got)
 
 
 def fault_on(board: Board, runner: Runner, mode: Mode) -> Fault | None:

@@ -1,113 +1,201 @@
 """From a finding to a failure that can be shown: confirm it, shrink it, name its cause."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from bench.check.diagnose import known_mistake
-from bench.check.finding import Finding, fault_on, first_fault
+from msgspec.structs import replace as with_fields
+
+from bench.check import confirm, mistakes, patterns
+from bench.check.finding import Answered, Finding, fault_in, fault_on, signature
 from bench.check.shrink import shrink
-from bench.results.schema import Failure, Recurs
-from bench.runners.interface import OVER_A_LIMIT, Fault, Runner
-from generators import Batch, Board, reference, text
-from generators.rules import CONTEST_CELLS, Numbers
+from bench.check.sweep import HURRIED, SCREEN_SECONDS
+from bench.results.schema import BlowUp, Failure
+from bench.runners.interface import OVER_A_LIMIT, Fault, Runner, unavailable
+from bench.runners.solver import Solver
+from generators import Board, reference, text
+from generators.rules import CONTEST_CELLS
+from generators.sites import BAEKJOON, SITES
 
-SHRINK_SECONDS = 10
-_REPEATS = 4
-# Shrinking heads for a board that only just passes a limit, which might not fail again. So its
-# candidates must pass the limit by this much.
-_MARGIN = 1.5
-
-
-def investigate(
-    finding: Finding, runner: Runner, answered: Sequence[tuple[Batch, Numbers]] = ()
-) -> Failure:
-    """`answered` holds the solver's answers so far. A fault over a limit is already confirmed."""
-    board, fault, minimal, mistake = finding.board, finding.fault, False, None
-    recurs = _recurs(finding, runner)
-    if recurs == "always":
-        board, fault, minimal, probes = _shrunk(finding, runner)
-        if fault.verdict == "wrong" and isinstance(fault.got, int):
-            earlier = [pair for b, got in answered for pair in zip(b, got.tolist(), strict=False)]
-            mistake = known_mistake([*probes, *earlier]) if earlier else None
-
-    detail = fault.detail
-    if (
-        finding.mode == "program"
-        and "sanitized" in runner.modes
-        and fault.verdict not in OVER_A_LIMIT
-    ):
-        cause = fault_on(board, runner, "sanitized")
-        detail += f"\nundefined behaviour at {cause.detail}" if cause else ""
-    if "call" in runner.modes and board.cells > CONTEST_CELLS:
-        detail += "\nIf it is meant for 100 cells only, say so in its file: MAX_CELLS = 100"
-    return Failure(
-        verdict=fault.verdict,
-        board=text.write(board),
-        expected=reference.answer(board),
-        got=fault.got,
-        mistake=mistake[0] if mistake else None,
-        lesson=mistake[1] if mistake else "",
-        detail=detail.strip("\n"),
-        mode=finding.mode,
-        found_on=finding.chunk.label(finding.fault.at),
-        shrunk_from=len(finding.board.starts),
-        minimal=minimal,
-        recurs=recurs,
-    )
+SHRINK_SECONDS = 8
+# A shrunk board must exceed a limit by this much, so that the replay is sure to fail.
+_MARGIN = 1.25
 
 
-def _recurs(finding: Finding, runner: Runner) -> Recurs:
-    repeats = 1 if finding.fault.verdict in OVER_A_LIMIT else _REPEATS
-    if finding.fault.verdict in OVER_A_LIMIT and finding.fault.at == 0:
-        return "always"  # confirming it was just this
-    runner.stop()
-    alone = [fault_on(finding.board, runner, finding.mode) for _ in range(repeats)]
-    if all(_alike(fault, finding.fault) for fault in alone):
-        return "always"
-    if alone[0] is not None:
-        return "sometimes"
-
-    # Right in a fresh process: does it go wrong in the same way after the same earlier boards?
-    expected = reference.answers(finding.batch)
-    replays = []
-    for _ in range(3):
-        runner.stop()
-        replays.append(first_fault(runner.answer(finding.batch, finding.mode), expected))
-    first = replays[0]
-    steady = (
-        first and first.at and all(f and _alike(f, first) and f.at == first.at for f in replays)
-    )
-    return "after-other-boards" if steady else "sometimes"
+@dataclass(frozen=True)
+class _Shrunk:
+    board: Board
+    fault: Fault
+    minimal: bool = False
+    blow_up: BlowUp | None = None
 
 
-def _shrunk(finding: Finding, runner: Runner) -> tuple[Board, Fault, bool, list[tuple[Board, int]]]:
-    """The small board, its fault, whether it is minimal, and the answers seen on the way."""
-    over_a_limit = finding.fault.verdict in OVER_A_LIMIT
-    prober = runner.twin(runner.limits.widened(_MARGIN)) if over_a_limit else runner
-    probes: list[tuple[Board, int]] = []
+@dataclass(frozen=True)
+class Investigation:
+    solver: Solver
+    runner: Runner
+    site: str = BAEKJOON
+    answered: Sequence[Answered] = ()  # by the sweep
+    seconds: float = SHRINK_SECONDS
 
-    def still_fails(board: Board) -> bool:
-        fault = fault_on(board, prober, finding.mode)
-        got = fault.got if fault else reference.answer(board)
-        if board.cells <= CONTEST_CELLS:  # anything but an integer matches no known mistake
-            probes.append((board, got if isinstance(got, int) else -2))
-        return fault is not None and fault.verdict == finding.fault.verdict
+    def failure(self, finding: Finding) -> Failure:
+        """Raises CannotRun if the machine may be to blame. A fault over a limit is confirmed."""
+        if finding.fault.verdict not in ("wrong", "undefined-behaviour"):
+            fault = self._with_sanitizer_report(finding.board, finding.fault, finding)
+            if trouble := self.runner.machine_trouble(fault):
+                raise unavailable(trouble)
+        recurs = confirm.recurs(finding, self.runner)
+        shrunk, mistake, pattern = _Shrunk(finding.board, finding.fault), None, None
+        if recurs == "always" and finding.fault.verdict in OVER_A_LIMIT:
+            shrunk = self._shrink_runaway(finding)
+        elif recurs == "always" and isinstance(finding.fault.got, int):
+            pattern = patterns.of_the_answers(self.answered)
+            mistake = None if pattern else mistakes.known_mistake(self.answered, self.site)
+            pattern = pattern or (None if mistake else patterns.of_the_boards(self.answered))
+            shrunk = self._shrink(finding, mistake)
+        elif recurs == "always":
+            shrunk = self._shrink(finding, None)
 
-    board, minimal = shrink(finding.board, still_fails, SHRINK_SECONDS)
-    prober.stop()
-    if len(board.starts) == len(finding.board.starts):
-        return board, finding.fault, minimal, probes
-    runner.stop()
-    fault = fault_on(board, runner, finding.mode)  # as the replay will meet it: in a fresh process
-    if fault is None or fault.verdict != finding.fault.verdict:
-        return finding.board, finding.fault, False, probes
-    return board, replace(fault, at=0), minimal, probes
+        board = shrunk.board
+        fault = self._with_sanitizer_report(board, shrunk.fault, finding)
+        together = finding.mode == "together" and recurs != "always"
+        shown = self._input_up_to(finding) if together else [board]
+        failure = Failure(
+            verdict=fault.verdict,
+            board=text.write(board),
+            input=SITES[self.site].write(shown) if self.site != BAEKJOON else "",
+            expected=reference.answer(board),
+            got=fault.got,
+            detail=self._detail(board, fault),
+            cause=fault.cause,
+            line=fault.line,
+            code=self._code(fault.line),
+            mode=finding.mode,
+            found_on=finding.chunk.label(finding.fault.at),
+            shrunk_from=len(finding.board.starts),
+            minimal=shrunk.minimal,
+            recurs=recurs,
+            blow_up=shrunk.blow_up,
+            pattern=pattern,
+        )
+        if mistake is None:
+            return failure
+        return with_fields(
+            failure, mistake=mistake.name, lesson=mistake.lesson, match=mistake.match
+        )
+
+    def _shrink(self, finding: Finding, mistake: mistakes.Mistake | None) -> _Shrunk:
+        """Keep to the same fault: an answer must err the same way, and as the known mistake does."""
+        runner, wanted = self.runner, _kind(finding.board, finding.fault)
+        if mistake and mistake.solve(finding.board) != finding.fault.got:
+            mistake = None
+
+        def still_fails(board: Board) -> bool:
+            right = reference.answer(board)
+            if mistake and mistake.solve(board) == right:
+                return False  # which is far quicker to learn than by running the solver
+            trial = runner.screen() if finding.mode == runner.modes[0] else None
+            if trial:
+                fault = fault_in(trial(board, SCREEN_SECONDS), right)
+            else:
+                fault = fault_on(board, runner, finding.mode)
+            if fault is None or (mistake and mistake.solve(board) != fault.got):
+                return False
+            return _kind(board, fault) == wanted
+
+        if runner.screen() and not still_fails(finding.board):
+            runner.stop_screening()
+        others = [
+            board
+            for board, got, right in self.answered
+            if got != right and _kind(board, Fault("wrong", got=got), right) == wanted
+            if not mistake or mistake.solve(board) == got
+        ]
+        board, minimal = shrink([finding.board, *others], still_fails, self.seconds, self.site)
+        if board != finding.board:
+            runner.stop()
+            fault = fault_on(board, runner, finding.mode)  # as the replay will: in a fresh process
+            if fault and signature(fault) == signature(finding.fault):
+                return _Shrunk(board, replace(fault, at=0), minimal)
+        return _Shrunk(finding.board, finding.fault, minimal and board == finding.board)
+
+    def _shrink_runaway(self, finding: Finding) -> _Shrunk:
+        """Shrink on a line's count, or else on a short clock, then try the real limits."""
+        from bench.check import blow_up, syntax
+
+        tree = syntax.Tree.of(self.solver.snapshot)
+        hot = tree and blow_up.hot_line(tree, self.runner, finding.board)
+        hurried = self.runner.twin(self.runner.limits.scaled(2 * HURRIED))
+        patient = self.runner.twin(self.runner.limits.scaled(_MARGIN))
+
+        def exceeds(runner: Runner) -> Callable[[Board], bool]:
+            return lambda board: (
+                (f := fault_on(board, runner, finding.mode)) is not None
+                and f.verdict in OVER_A_LIMIT
+            )
+
+        probe = hot.reaches_cap if hot else exceeds(hurried)
+        core, minimal = shrink([finding.board], probe, self.seconds, self.site, move=False)
+        boards = _regrown(core, finding.board)
+        board = next(
+            (b for b in boards if (not hot or probe(b)) and exceeds(patient)(b)), finding.board
+        )
+        for runner in hurried, patient:
+            runner.stop()
+        if not hot:
+            return _Shrunk(board, finding.fault, minimal and board == core)
+        fault = replace(finding.fault, line=hot.line)
+        return _Shrunk(
+            board, fault, minimal and board == core, BlowUp(kind=hot.kind, times=hot.cap)
+        )
+
+    def _with_sanitizer_report(self, board: Board, fault: Fault, finding: Finding) -> Fault:
+        if finding.mode != "program" or "sanitized" not in self.runner.modes:
+            return fault
+        report = (
+            None if fault.verdict in OVER_A_LIMIT else fault_on(board, self.runner, "sanitized")
+        )
+        if report is None or report.verdict != "undefined-behaviour":
+            return fault
+        detail = f"{fault.detail}\nundefined behaviour at {report.detail}"
+        return replace(fault, detail=detail, line=report.line)
+
+    def _detail(self, board: Board, fault: Fault) -> str:
+        detail = fault.detail
+        if "call" in self.runner.modes and board.cells > CONTEST_CELLS and self.site == BAEKJOON:
+            detail += "\nIf it is only meant for small boards, say so in its file: MAX_CELLS = 100"
+        return detail.strip("\n")
+
+    def _code(self, line: int | None) -> str:
+        lines = self.solver.snapshot.text.split("\n") if self.solver.snapshot else []
+        return lines[line - 1].strip() if line and line <= len(lines) else ""
+
+    def _input_up_to(self, finding: Finding) -> list[Board]:
+        """The boards that one process must answer for the last to fail: two, if two will do."""
+        boards = list(finding.batch[finding.fault.at // 10 * 10 : finding.fault.at + 1])
+        for earlier in boards[:-1]:
+            pair = type(finding.batch).from_boards([earlier, finding.board])
+            if self.runner.answer(pair, finding.mode).answers[1:].tolist() == [finding.fault.got]:
+                return [earlier, finding.board]
+        return boards
 
 
-def _alike(fault: Fault | None, other: Fault) -> bool:
-    if fault is None:
-        return False
-    if other.verdict in OVER_A_LIMIT:
-        return fault.verdict in OVER_A_LIMIT  # a runaway meets whichever limit comes first
-    # Text may differ from run to run by an address or a time, and is wrong all the same.
-    return fault.verdict == other.verdict and (fault.got == other.got or isinstance(other.got, str))
+def _kind(board: Board, fault: Fault, right: int | None = None) -> tuple[object, ...]:
+    if not isinstance(fault.got, int):
+        return signature(fault)
+    right = reference.answer(board) if right is None else right
+    return fault.got > right, fault.got <= 0, right < 0
+
+
+def _regrown(core: Board, original: Board) -> Iterator[Board]:
+    """The core, and then the core with ever more of its neighbouring snakes put back."""
+    if core == original:
+        return
+    yield core
+    if core.cells != original.cells:
+        return
+    kept = core.jumps
+    removed = [(start, end) for start, end in original.snakes if start not in kept]
+    removed.sort(key=lambda snake: min((abs(snake[0] - s) for s, _ in core.snakes), default=0))
+    for count in 1, 2, 4:
+        if count <= len(removed):
+            yield Board.from_jumps(kept | dict(removed[:count]), core.cells)

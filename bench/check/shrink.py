@@ -1,37 +1,179 @@
-"""Make a failing board simpler. Simpler means fewer jumps; the rest keep their order."""
+"""Make a failing board simpler: first fewer cells, then fewer jumps.
 
-from collections.abc import Callable
+Small passes are repeated until none of them helps or the budget is spent. The passes that move
+jumps use seeded randomness, so the same fault shrinks to the same board.
+"""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from itertools import permutations
 from time import monotonic
 
 import numpy as np
 
-from generators import Board, contest
+from generators import Board, BoardError, contest
+from generators.rules import CONTEST_CELLS, FACES
+from generators.sites import BAEKJOON, SITES
+
+_MOST_JUMPS_MOVED = 30
+_MOVES = 500  # that may fail to help before the search from one board ends
+_MOST_STARTS = 4
+
+
+class _OutOfTime(Exception):
+    pass
 
 
 def shrink(
-    board: Board, still_fails: Callable[[Board], bool], seconds: float
+    boards: Sequence[Board],
+    still_fails: Callable[[Board], bool],
+    seconds: float,
+    site: str = BAEKJOON,
+    *,
+    move: bool = True,
 ) -> tuple[Board, bool]:
     """The simplest failing board found in time, and whether no one jump can be removed from it.
 
-    A board that obeys the contest's rules shrinks only to boards that obey them.
+    All of `boards` fail. If the first obeys the site's rules, so does the result.
     """
     deadline = monotonic() + seconds
-    strict = contest.broken_rule(board, any_size=True) is None
-    width = max(1, len(board.starts) // 2)
-    while True:
-        # Invariant: `board` fails. Try removing each run of `width` jumps.
-        at, jumps_before = 0, len(board.starts)
-        while at < len(board.starts):
-            if monotonic() > deadline:
-                return board, False
-            run = slice(at, at + width)
-            simpler = Board(board.cells, np.delete(board.starts, run), np.delete(board.ends, run))
-            allowed = not strict or contest.broken_rule(simpler, any_size=True) is None
-            if allowed and still_fails(simpler):
-                board = simpler
-            else:
-                at += width
-        # Removing one jump can free another that was needed before, so end only on an idle pass.
-        if width == 1 and len(board.starts) == jumps_before:
-            return board, True
-        width = max(1, min(width, len(board.starts)) // 2)
+    starts = [boards[0], *sorted(boards[1:], key=_size)[: _MOST_STARTS - 1]]
+    searches = [_Search(board, still_fails, deadline, site) for board in starts]
+    try:
+        for search in searches:
+            search.reduce()
+            if search.is_smallest_possible:
+                break
+        for search in sorted(searches, key=lambda search: _size(search.board)) if move else []:
+            if any(each.is_smallest_possible for each in searches):
+                break
+            search.move_and_reduce()
+    except _OutOfTime:
+        pass
+    best = min(searches, key=lambda search: (_size(search.board), not search.minimal))
+    return best.board, best.minimal
+
+
+def _size(board: Board) -> tuple[int, int]:
+    return board.cells, len(board.starts)
+
+
+class _Search:
+    """Invariant: `board` fails."""
+
+    def __init__(
+        self, board: Board, fails: Callable[[Board], bool], deadline: float, site: str
+    ) -> None:
+        self.board, self.minimal = board, False
+        self._fails, self._deadline, self._site = fails, deadline, site
+        self._strict = self._broken_rule(board) is None
+        self._random = random.Random(0)
+        self._refused: set[Board] = set()
+
+    @property
+    def is_smallest_possible(self) -> bool:
+        """Every site but LeetCode wants a jump or two."""
+        return self.minimal and len(self.board.starts) <= (1 if SITES[self._site].square else 2)
+
+    def reduce(self) -> None:
+        self._delete_jumps()
+        while any(map(self._accept, self._with_fewer_cells())):
+            self._delete_jumps()
+
+    def move_and_reduce(self) -> None:
+        """Look for a board with one jump fewer, and on the way wander among those with as many."""
+        fruitless = 0
+        while fruitless < _MOVES and 1 < len(self.board.starts) <= _MOST_JUMPS_MOVED:
+            if self.is_smallest_possible:
+                return
+            before, jumps = _size(self.board), self.board.jumps
+            if not fruitless and any(map(self._accept, self._merged())):
+                self.reduce()
+            elif self._random.random() < 0.5:
+                del jumps[self._random.choice(list(jumps))]
+                if self._accept(self._moved(jumps)):
+                    self.reduce()
+            elif self._accept(self._moved(jumps)):
+                fruitless += len(jumps) // 2
+                self.reduce()
+            fruitless = 0 if _size(self.board) < before else fruitless + 1
+
+    def _delete_jumps(self) -> None:
+        width = max(1, len(self.board.starts) // 2) if len(self.board.starts) > 10 else 1
+        while True:
+            at, jumps_before = 0, len(self.board.starts)
+            while at < len(self.board.starts):
+                board, run = self.board, slice(at, at + width)
+                simpler = Board(
+                    board.cells, np.delete(board.starts, run), np.delete(board.ends, run)
+                )
+                if not self._accept(simpler):
+                    at += width
+            # Removing one jump can free another that was needed before, so end only on an idle pass.
+            if width == 1 and len(self.board.starts) == jumps_before:
+                self.minimal = True
+                return
+            width = max(1, min(width, len(self.board.starts)) // 2)
+
+    def _with_fewer_cells(self) -> Iterator[Board | None]:
+        """Cut a stretch out of the board, at its end, its middle or its beginning."""
+        cells, jumps = self.board.cells, self.board.jumps
+        if SITES[self._site].square:
+            sizes = sorted(size for size in set(SITES[self._site].sizes) if size < cells)
+        elif self._site == BAEKJOON and len(jumps) <= _MOST_JUMPS_MOVED:
+            sizes = [cells - cells // part for part in (2, 4, 16)]
+            sizes = [size for size in sizes if CONTEST_CELLS < size < cells]
+        else:
+            sizes = []
+        for size in sizes:
+            for kept in size, size // 2, 1:
+
+                def place(cell: int, size: int = size, kept: int = kept) -> int:
+                    return min(cell, size) if cell <= kept else max(kept, cell - (cells - size))
+
+                yield _board({place(s): place(e) for s, e in jumps.items()}, size)
+
+    def _merged(self) -> Iterator[Board | None]:
+        """Two jumps that a route could take one after the other, as one."""
+        jumps = self.board.jumps
+        for first, second in permutations(jumps, 2):
+            if 0 < second - jumps[first] <= 3 * FACES:
+                rest = {start: end for start, end in jumps.items() if start != second}
+                yield _board({**rest, first: jumps[second]}, self.board.cells)
+
+    def _moved(self, jumps: dict[int, int]) -> Board | None:
+        """One jump's start or end, or all the jumps beyond some cell, moved near or far."""
+        cells, pick = self.board.cells, self._random.choice
+        start = pick(list(jumps))
+        step = pick([-1, 1]) * self._random.randint(1, pick([2, FACES, 20, cells // 2]))
+        part = pick(["start", "end", "end", "both", "beyond"])
+        if part == "beyond":
+            moved = {c: c + step for c in (*jumps, *jumps.values()) if c >= start}
+            return _board({moved.get(s, s): moved.get(e, e) for s, e in jumps.items()}, cells)
+        end = jumps.pop(start)
+        new_start = start if part == "end" else start + step
+        return _board({**jumps, new_start: end if part == "start" else end + step}, cells)
+
+    def _accept(self, board: Board | None) -> bool:
+        if monotonic() > self._deadline:
+            raise _OutOfTime
+        if board is None or board in self._refused or (self._strict and self._broken_rule(board)):
+            return False
+        if self._fails(board):
+            self.board, self.minimal = board, False
+            return True
+        if len(board.starts) <= _MOST_JUMPS_MOVED:
+            self._refused.add(board)
+        return False
+
+    def _broken_rule(self, board: Board) -> str | None:
+        if self._site == BAEKJOON:
+            return contest.broken_rule(board, any_size=True)
+        return SITES[self._site].broken_rule(board)
+
+
+def _board(jumps: dict[int, int], cells: int) -> Board | None:
+    try:
+        return Board.from_jumps(dict(sorted(jumps.items())), cells)
+    except BoardError:
+        return None

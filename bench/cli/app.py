@@ -19,6 +19,8 @@ from bench.cli.run import run as run_command
 from bench.cli.solve import solve
 from bench.errors import InputError
 
+_received: list[int] = []  # signals
+
 
 @click.group(
     commands=[run_command, check, solve, generate, compare, report, listing, new],
@@ -26,10 +28,10 @@ from bench.errors import InputError
 )
 @click.version_option(package_name="ladderbench", prog_name="ladderbench")
 def app() -> None:
-    """Check and time Snakes and Ladders solvers (Baekjoon 16928).
+    """Check and time Snakes and Ladders solvers (Baekjoon 16928, LeetCode 909 and others).
 
     \b
-      ladderbench check mine.cpp    is it right, and if not, on which small board?
+      ladderbench check mine.cpp    is it right? If not, on which board and line?
       ladderbench run mine.py       is it really faster?
 
     Exit status: 0 all well, 1 a solver failed, 2 bad usage or input, 130 interrupted.
@@ -38,15 +40,31 @@ def app() -> None:
 
 def run() -> NoReturn:
     # A shell starts background jobs with SIGINT ignored, and `kill -INT` should still stop one.
-    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for name in "SIGINT", "SIGTERM", "SIGHUP":
+        number = getattr(signal, name, None)
+        if number and not (
+            name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
+        ):  # nohup
+            signal.signal(number, _interrupt)
+    os.environ.pop("MPLBACKEND", None)  # a notebook's choice, which may not be installed here
     gc.set_threshold(20_000)  # the default would collect hundreds of times while numba loads
     output.prepare_streams()
     status = _status()
     output.flush()
+    if _received and _received[0] != signal.SIGINT:  # end by that signal, as its sender expects
+        signal.signal(_received[0], signal.SIG_DFL)
+        signal.raise_signal(_received[0])
     if status == output.INTERRUPTED:
         os._exit(status)  # a normal exit would wait for the abandoned threads
     gc.freeze()  # or the exit would spend a third of a second on numba's objects
     sys.exit(status)
+
+
+def _interrupt(number: int, _: object) -> None:
+    """Only the first signal interrupts, so that what was finished can be printed and saved."""
+    _received.append(number)
+    if len(_received) == 1:
+        raise KeyboardInterrupt
 
 
 def _status() -> int:

@@ -1,12 +1,11 @@
 """`ladderbench check`."""
 
-from pathlib import Path
+from typing import Any
 
 import click
 
-from bench.cli import options, output
-
-_PATIENCE = 60  # seconds, unless --boards is given
+from bench.cli import options
+from bench.cli.display import show_job
 
 
 @click.command()
@@ -14,83 +13,28 @@ _PATIENCE = 60  # seconds, unless --boards is given
 @options.command
 @click.option(
     "--boards",
-    type=click.IntRange(1, 10**12),
+    type=int,
     metavar="N",
     help="How many at each size. [default: 300 for a program, 3000 for a module]",
 )
-@click.option(
-    "--cases",
-    "case_paths",
-    type=click.Path(path_type=Path),
-    multiple=True,
-    help="Try this board file, or this folder's .in files, in place of generated boards.",
-)
+@options.cases
 @options.cells
 @options.mixed_family
 @options.seed
 @options.rules
+@options.site
 @options.time_limit
 @options.memory_limit
-@click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="How many run at once.")
+@click.option("--jobs", type=int, metavar="N", help="How many run at once.")
+@click.option("--no-repair", is_flag=True, help="Do not look for a one-line repair.")
 @options.json
-def check(
-    words: tuple[str, ...],
-    commands: tuple[str, ...],
-    boards: int | None,
-    case_paths: tuple[Path, ...],
-    sizes: tuple[int, ...] | None,
-    family: str,
-    seed: int,
-    rules: str,
-    time_limit: float | None,
-    memory_limit: int | None,
-    jobs: int | None,
-    json_path: Path | None,
-) -> int:
-    """Find a small board on which a solver fails, and explain it.
+def check(solvers: tuple[str, ...], **keywords: Any) -> int:
+    """Find a small board on which a solver fails, and the line to fix.
 
-    A SOLVER is a source file (.c .cpp .java .js .py), a folder of them, FILE.py:FUNCTION, a name
-    from `ladderbench list`, or `all`, which is the default.
+    A SOLVER is a source file, a folder of them, FILE:FUNCTION, FILE@REVISION, a name from
+    `ladderbench list`, or `all`, which is the default. Sources may be in C, C++, C#, Go, Java,
+    JavaScript, Kotlin, Python or Rust. The site that one was written for is recognised.
     """
-    from bench.check import cases
-    from bench.check.crosscheck import Crosscheck
-    from bench.check.plan import Plan
-    from bench.cli.finish import conduct
-    from bench.results import machine
-    from bench.results.schema import FORMAT, Result
-    from bench.runners import registry
-    from bench.runners.interface import Limits
+    from bench import api
 
-    solvers = registry.resolve(words or ["all"] * (not commands), commands, output.note)
-    sizes = sizes or (100,)
-    options.require_family(family, sizes, rules)
-    given = [case for path in case_paths for case in cases.read(path, output.note)]
-    if any(solver.is_program for solver in solvers):
-        if rules == "contest":
-            cases.require_contest(given)
-        if sizes != (100,):
-            output.note("Beyond 100 cells, a program must read a first line of `N M CELLS`.")
-    plan = Plan(
-        family,
-        sizes,
-        seed,
-        rules,
-        boards=boards or (0 if given else None),
-        patience=None if boards else _PATIENCE,
-        cases=tuple(given),
-    )
-    limits = Limits(time_limit, memory_limit)
-    jobs = min(jobs or min(8, machine.cores()), machine.boards_that_fit(max(sizes)))
-    crosscheck = Crosscheck(solvers, plan, limits, jobs)
-
-    def so_far() -> Result:
-        return Result(
-            format=FORMAT,
-            kind="check",
-            seed=seed,
-            rules=rules,
-            solvers=crosscheck.results(),
-            boards_hash=plan.digest(),
-        )
-
-    return conduct(crosscheck.run, so_far, solvers, limits, json_path)
+    return show_job(lambda display: api.check(*solvers, **keywords, save=True, _progress=display))

@@ -1,13 +1,20 @@
 """`ladderbench generate`."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
+from bench import options as values
 from bench.cli import options, output
-from bench.cli.waiting import interruptibly
 from bench.errors import InputError
+from bench.waiting import interruptibly
+
+if TYPE_CHECKING:
+    from generators import Board
+    from generators.sites import Site
 
 
 @click.command()
@@ -19,45 +26,56 @@ from bench.errors import InputError
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
-    help="Write NAME.in and NAME.out pairs here, in place of printing.",
+    help="Write NAME.in and NAME.out pairs here, instead of printing.",
 )
 @options.cells
 @options.mixed_family
 @options.seed
 @options.rules
+@options.site
 def generate(
     count: int,
     folder: Path | None,
-    sizes: tuple[int, ...] | None,
+    cells: str | None,
     family: str,
     seed: int,
     rules: str,
+    site: str | None,
 ) -> None:
     """Print boards, or write them with their answers."""
-    from bench.check.plan import Plan
-    from generators import families, text
+    from bench.workload.plan import Plan
+    from generators.sites import BAEKJOON, SITES
 
-    plan = Plan(family, sizes or (100,), seed, rules, boards=count)
-    options.require_family(family, plan.sizes, rules)
+    sizes, chosen = values.sizes(cells), SITES[site or BAEKJOON]
+    values.whole("--seed", seed, 0, 2**63 - 1)
+    values.family(family, sizes or (100,), rules)
+    values.site_sizes(site, sizes)
+    if rules == "open" and chosen.name != BAEKJOON:
+        raise InputError(f"--rules open would give boards that {chosen.title} does not allow")
+    plan = Plan(family, sizes, seed, rules, boards=count).for_site(chosen.name)
+    if plan.family != family:
+        raise InputError(f"family {family} has only 100-cell boards, which {chosen.title} has not")
 
-    def boards() -> Iterator[tuple[str, str, int]]:
-        for cells in plan.sizes:
-            for chunk in plan.generated(cells, is_program=False):
-                for index, (board, answer) in enumerate(
-                    zip(*chunk.load(), strict=True), chunk.start
-                ):
-                    origin = families.family_of(family, index, cells=cells, rules=rules)
-                    number = f"{index + 1:0{max(3, len(str(count)))}}"
-                    size = f"-{cells}" * (cells != 100)
-                    yield f"{number}-{origin}{size}", text.write(board), answer
+    def boards() -> Iterator[tuple[str, "Board", int]]:
+        for chunk in plan.generated("call"):
+            size = "" if chunk.cells == 100 else f"-{chunk.cells}"
+            for at, (board, answer) in enumerate(zip(*chunk.load(), strict=True)):
+                number = f"{chunk.start + at + 1:0{max(3, len(str(count)))}}"
+                yield f"{number}-{chunk.family_at(at)}{size}", board, answer
 
-    interruptibly(lambda: _write(boards(), folder) if folder else _print(boards()))
+    if folder:
+        interruptibly(lambda: _write(((n, chosen.write([b]), a) for n, b, a in boards()), folder))
+    else:
+        interruptibly(lambda: _print((board for _, board, _ in boards()), chosen))
 
 
-def _print(boards: Iterator[tuple[str, str, int]]) -> None:
-    for at, (_, board, _) in enumerate(boards):
-        if not output.write("\n" * (at > 0) + board):
+def _print(boards: Iterator["Board"], site: "Site") -> None:
+    """A site takes up to ten boards in one input."""
+    gap = ""
+    while some := list(islice(boards, 10 if site.function else 1)):
+        if not output.write(gap + site.write(some)):
             return
+        gap = "\n"
 
 
 def _write(boards: Iterator[tuple[str, str, int]], folder: Path) -> None:

@@ -1,21 +1,25 @@
 """`ladderbench list`."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from bench.cli import output
 from bench.errors import InputError
-from bench.wording import one_line
+from bench.wording import listed, one_line
+
+if TYPE_CHECKING:
+    from bench.results.schema import SolverResult
 
 
 @click.command("list")
 def listing() -> None:
     """List the solvers, families and saved runs."""
-    from bench.report.tables import Column, Table
-    from bench.report.terminal import Screen
+    from bench.report.blocks import Column, Table
+    from bench.report.screen import Screen
     from bench.results import store
-    from bench.runners import registry
+    from bench.solvers import registry
     from generators import families
 
     known = registry.registered(output.note).items()
@@ -32,10 +36,10 @@ def listing() -> None:
     columns = [
         Column("#", numeric=True),
         Column("kind"),
-        Column("when (UTC)", whole=True, spare=1),
+        Column("when (UTC)", whole=True, drop_order=1),
         Column("solvers"),
     ]
-    screen.table(Table(f"Saved in {store.RUNS}", columns, saved, ["Nothing yet."] * (not saved)))
+    screen.table(Table(f"Saved in {store.RUNS}", columns, saved, [] if saved else ["Nothing yet."]))
     output.write(screen.text())
 
 
@@ -46,6 +50,16 @@ def _describe(path: Path) -> list[str]:
         result = store.load(path)
     except InputError as error:
         return ["-", "-", one_line(str(error))]
-    names = [s.name + f" ({s.verdict})" * (s.verdict != "ok") for s in result.solvers]
-    listed = ", ".join(names[:2]) + f" and {len(names) - 2} more" * (len(names) > 2)
-    return [result.kind, one_line(result.created[:16].replace("T", " ")), one_line(listed)]
+    own_first = sorted(result.solvers, key=lambda solver: not solver.source)
+    names = listed([_version(solver) for solver in own_first], 2)
+    return [result.kind, one_line(result.created[:16].replace("T", " ")), one_line(names)]
+
+
+def _version(solver: "SolverResult") -> str:
+    """The name, with what tells this version of the source from another."""
+    from bench.report.verdicts import source_version
+
+    facts: list[str] = [] if solver.verdict == "ok" else [solver.verdict]
+    if version := source_version(solver):
+        facts.append(version)
+    return f"{solver.name} ({', '.join(facts)})" if facts else solver.name

@@ -8,47 +8,35 @@ import click
 from bench.cli import output
 from bench.errors import InputError
 
-_TEMPLATE = '''\
-"""Breadth-first search over sets of cells."""
-
-from generators import Board
-
-# Optional: MAX_CELLS = 100 if larger boards are not for this solver.
-# Optional: def solve_batch(batch), which returns one answer for each board.
-
-
-def solve(board: Board) -> int:
-    """The fewest rolls from cell 1 to cell `board.cells`, or -1 if there is no way."""
-    goal = board.cells
-    jumps = board.jumps  # {start: end}; board.starts and board.ends are the same as numpy arrays
-    level, seen, rolls = {1}, {1}, 0
-    while level:
-        if goal in level:
-            return rolls
-        landings = {cell + face for cell in level for face in range(1, 7)}
-        level = {jumps.get(cell, cell) for cell in landings if cell <= goal} - seen
-        seen |= level
-        rolls += 1
-    return -1
-'''
+_SUFFIXES = {"python": ".py", "c": ".c", "cpp": ".cpp", "rust": ".rs"}
 
 
 @click.command()
 @click.argument("name")
-def new(name: str) -> None:
-    """Write NAME.py, a working solver to start from."""
+@click.option(
+    "--language",
+    type=click.Choice(list(_SUFFIXES), case_sensitive=False),
+    help="[default: python, or what the suffix of NAME says]",
+)
+def new(name: str, language: str | None) -> None:
+    """Write a working solver to start from, such as NAME.py or NAME.c."""
     from bench.results import files
 
-    path = Path(name if name.endswith(".py") else f"{name}.py")
+    by_suffix = (each for each, suffix in _SUFFIXES.items() if name.endswith(suffix))
+    language = language or next(by_suffix, "python")
+    suffix = _SUFFIXES[language]
+    path = Path(name if name.endswith(suffix) else name + suffix)
     if not path.stem.strip() or "." in path.stem:
-        raise InputError(f"{name!r} will not do as the name of a Python solver. Try one like mine.")
-    if path.stem in ("bench", "generators", "impls"):
+        raise InputError(f"{name!r} cannot be the name of a {suffix} solver. Try one like mine.")
+    if language == "python" and path.stem in ("bench", "generators", "impls"):
         raise InputError(f"{path} would hide ladderbench's own {path.stem}. Choose another name.")
+    template = Path(__file__).with_name("templates") / f"{language}.txt"
     try:
-        files.create(path.parent, [path.name], _TEMPLATE.encode())
+        files.create(path.parent, [path.name], template.read_bytes())
     except FileExistsError:
         raise InputError(f"{path} already exists, and is left as it is") from None
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-    word = shlex.quote(f"./{path}" if str(path).startswith("-") else str(path))
+    word = f"./{path}" if str(path).startswith("-") else str(path)
+    word = shlex.quote(word if language == "python" else f"{word}:fewest")
     output.note(f"Wrote {path}. Edit it, then: ladderbench run {word}")

@@ -1,5 +1,6 @@
 """Results to stdout and notes to stderr, whatever those are connected to."""
 
+import errno
 import io
 import os
 import shutil
@@ -27,16 +28,19 @@ def write(text: str) -> bool:
         sys.stdout.flush()
     except OSError as problem:
         _discard(sys.stdout.fileno())
-        if isinstance(problem, BrokenPipeError):
+        if problem.errno in (errno.EPIPE, errno.EIO):  # the reader or the terminal has gone
             return False
         raise InputError(f"the output cannot be written: {problem.strerror}") from None
     return True
 
 
-def use_utf8() -> None:
+def write_bytes(content: bytes, *, binary: bool) -> None:
     """For a document, whose encoding must not depend on the locale."""
+    if binary and sys.stdout.isatty():
+        raise InputError("a picture cannot be printed in a terminal. Name a file with --out.")
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.reconfigure(encoding="latin-1", newline="")  # which leaves every byte as it is
+    write(content.decode("latin-1"))
 
 
 def note(text: str) -> None:

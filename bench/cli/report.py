@@ -1,15 +1,28 @@
 """`ladderbench report`."""
 
-from importlib import import_module
 from pathlib import Path
 
 import click
 
-from bench.cli import options, output
+from bench import options
+from bench.cli import output
 from bench.errors import InputError
-from bench.report import FORMATS
+from bench.report import FORMATS, render
 
-_BY_SUFFIX = {".md": "markdown", ".csv": "csv", ".html": "html", ".json": "pytest-benchmark"}
+_BY_SUFFIX = {suffix: name for name, form in FORMATS.items() for suffix in form.suffixes}
+_OTHER_DOCUMENTS = {
+    ".jpg",
+    ".jpeg",
+    ".gif",
+    ".webp",
+    ".bmp",
+    ".tif",
+    ".tiff",
+    ".pdf",
+    ".eps",
+    ".ps",
+}
+_OTHER_DOCUMENTS |= {".avif", ".heic", ".svgz", ".xls", ".xlsx", ".doc", ".docx"}
 
 
 @click.command()
@@ -20,7 +33,13 @@ _BY_SUFFIX = {".md": "markdown", ".csv": "csv", ".html": "html", ".json": "pytes
     type=click.Choice(list(FORMATS)),
     help="[default: table, or what the suffix of --out suggests]",
 )
-@options.destination("--out", "path", help="Write here, in place of printing.")
+@click.option(
+    "--out",
+    "path",
+    type=click.Path(path_type=Path),
+    metavar="PATH",
+    help="Write here instead of printing.",
+)
 def report(reference: str | None, form: str | None, path: Path | None) -> None:
     """Show or export a saved run or check.
 
@@ -28,24 +47,38 @@ def report(reference: str | None, form: str | None, path: Path | None) -> None:
     """
     from bench.results import files, store
 
-    if reference is None and not store.saved():
-        raise InputError(f"nothing is saved in {store.RUNS} yet. Use `run` or `check` first.")
-    source = store.find(reference or str(max(store.saved())))
+    options.destination("--out", path)
+    source = store.latest() if reference is None else store.find(reference)
     result = store.load(source)
     if path and path.exists() and path.samefile(source):
         raise InputError(f"--out {path} would overwrite the result that it reports")
-    form = form or _BY_SUFFIX.get(path.suffix.lower() if path else "", "table")
-    if form == "pytest-benchmark" and not result.timings:
-        raise InputError(f"{source}: has no timings for pytest-benchmark")
-    render = import_module(f"bench.report.{FORMATS[form]}").render
-    if path:
+    chosen = form or _format_for(path)
+    if FORMATS[chosen].needs_timings and not result.timings:
+        raise InputError(f"{source}: has no timings for {chosen}. Use `run` first.")
+    if path is None and chosen == "table":
+        from bench.report import terminal
+
+        output.write(terminal.render(result, *output.style()))
+    elif path is None:
+        output.write_bytes(render(chosen, result), binary=chosen == "png")
+    else:
         try:
-            files.replace(path, render(result).encode())
+            files.replace(path, content := render(chosen, result))
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-        output.note(f"Wrote {path} ({form})")
-    elif form == "table":
-        output.write(render(result, *output.style()))
-    else:
-        output.use_utf8()
-        output.write(render(result))
+        output.note(f"Wrote {path} ({chosen})")
+        if chosen == "csv" and not content.isascii():
+            output.note(
+                "Excel will garble its non-English text. For Excel, add --format excel-csv."
+            )
+
+
+def _format_for(path: Path | None) -> str:
+    suffix = path.suffix.lower() if path else ""
+    if suffix in _OTHER_DOCUMENTS:
+        raise InputError(
+            f"--out: {suffix} cannot be written. The suffixes are {' '.join(_BY_SUFFIX)}"
+        )
+    if suffix and suffix not in _BY_SUFFIX:
+        output.note(f"The suffix {suffix} names no format, so this is the plain text table.")
+    return _BY_SUFFIX.get(suffix, "table")

@@ -1,16 +1,18 @@
 """`ladderbench solve`."""
 
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
-from bench.cli import output
-from bench.cli.waiting import interruptibly
+from bench.cli import options, output
 from bench.errors import InputError
+from bench.waiting import interruptibly
 
 if TYPE_CHECKING:
     from generators import Board
+    from generators.sites import Site
 
 
 @click.command()
@@ -21,71 +23,94 @@ if TYPE_CHECKING:
     "--rules",
     type=click.Choice(["contest", "open"]),
     default="open",
-    help="With contest, refuse a board that Baekjoon would not give.",
+    help="With contest, refuse a board that its site would not give.",
 )
-def solve(file: str, solver: str | None, explain: bool, rules: str) -> int:
-    """Print the fewest rolls for the board in FILE or on standard input."""
-    from generators import contest, reference
+@options.site
+def solve(file: str, solver: str | None, explain: bool, rules: str, site: str | None) -> int:
+    """Print the fewest rolls for each board in FILE or on standard input.
 
-    name = "stdin" if file == "-" else file
-    board = interruptibly(lambda: _read(file))
-    if rules == "contest" and (rule := contest.broken_rule(board)):
-        raise InputError(f"{name}: {rule}")
-    answer = _ask(solver, board) if solver else interruptibly(lambda: reference.answer(board))
-    if answer is None:
-        return 1
-    output.write(f"{answer}\n")
-    if explain:
-        from bench.report.terminal import Screen
+    The boards may be in any site's form, and may be pasted with other text around them.
+    """
+    from generators import reference
 
-        screen = Screen(*output.style())
-        interruptibly(lambda: screen.board(board))
-        output.write("\n" + screen.text())
-    return 0
+    form, boards = interruptibly(lambda: _read(file, site))
+    for board in boards if rules == "contest" else []:
+        if rule := form.broken_rule(board):
+            raise InputError(f"{'stdin' if file == '-' else file}: {rule}")
+    answers = (
+        _ask(solver, boards)
+        if solver
+        else interruptibly(lambda: list(map(reference.answer, boards)))
+    )
+    for board, answer in zip(boards, answers, strict=False):
+        output.write(f"{answer}\n")
+        if explain:
+            output.write("\n" + interruptibly(partial(_drawn, board, form)))
+    return 0 if len(answers) == len(boards) else 1
 
 
-def _read(file: str) -> "Board":
-    from generators import text
+def _read(file: str, site: str | None) -> tuple["Site", list["Board"]]:
+    from generators import sites, text
 
     if file != "-":
-        board = text.read(file, note=output.note)
+        content = text.file_text(file)
     elif sys.stdin is None:
         raise InputError("standard input is closed. Name a board file.")
     else:
         if sys.stdin.isatty():
             output.note("Paste a board, then press Ctrl-D.")
-        board = text.read_stream(sys.stdin.buffer, "stdin", output.note)
-    if board.cells > 10**6:
+        content = text.stream_text(sys.stdin.buffer, "stdin")
+    form, boards = sites.parse(content, "stdin" if file == "-" else file, site, output.note)
+    if (cells := max(board.cells for board in boards)) > 10**6:
         from bench.results import machine
 
-        machine.require_room(board.cells)
-    return board
+        machine.require_room(cells)
+    return form, boards
 
 
-def _ask(word: str, board: "Board") -> int | None:
-    from bench.runners import registry
-    from bench.runners.interface import CannotRun, Limits, Outcome
+def _drawn(board: "Board", site: "Site") -> str:
+    from bench.report import board_text
+    from bench.report.screen import Screen
+
+    screen = Screen(*output.style())
+    screen.board(board, board_text.columns(board, site.name))
+    return screen.text()
+
+
+def _ask(word: str, boards: list["Board"]) -> list[int]:
+    """The answers up to the solver's first fault."""
+    from bench.runners.interface import CannotRun, Limits, unavailable
     from bench.runners.opening import open_runner
-    from bench.runners.workspace import Workspace
+    from bench.runners.process.workspace import Workspace
+    from bench.solvers.words import Resolver
     from generators import Batch
+    from generators.sites import BAEKJOON, SITES
 
-    solver, *others = registry.resolve([word], [], output.note)
+    solver, *others = Resolver(output.note).solvers([word])
     if others:
         raise InputError(f"--solver takes one solver, and {word} is {1 + len(others)}")
-    with Workspace() as workspace:
-        try:
+    answers: list[int] = []
+    try:
+        with Workspace() as workspace:
             runner = open_runner(solver, workspace, Limits(margin=10))
-            if board.cells > (runner.max_cells or board.cells):
-                raise CannotRun("unavailable", f"its MAX_CELLS is {runner.max_cells:,}")
-            outcome = runner.answer(Batch.from_boards([board]), runner.modes[0])
+            for board in boards:
+                if board.cells > (runner.max_cells or board.cells):
+                    raise unavailable(f"its MAX_CELLS is {runner.max_cells:,}")
+                if (
+                    solver.site not in (None, BAEKJOON)
+                    and board.cells not in SITES[str(solver.site)].sizes
+                ):
+                    raise unavailable(f"its site has no boards of {board.cells:,} cells")
+                outcome = runner.answer(Batch.from_boards([board]), runner.modes[0])
+                if outcome.fault:
+                    raise CannotRun(outcome.fault)
+                answers.append(int(outcome.answers[0]))
             runner.stop()
-        except CannotRun as error:
-            outcome = Outcome(fault=error.fault)
-    if (fault := outcome.fault) is None:
-        return int(outcome.answers[0])
-    if fault.verdict == "unavailable":
-        raise InputError(f"{solver.name} is unavailable: {fault.detail}")
-    output.note(f"{solver.name}: {fault.verdict}" + f", got {fault.got}" * bool(fault.got))
-    for line in fault.detail.splitlines():
-        output.note(f"  {line}")
-    return None
+    except CannotRun as error:
+        fault = error.fault
+        if fault.verdict == "unavailable":
+            raise InputError(f"{solver.name} is unavailable: {fault.detail}") from None
+        output.note(f"{solver.name}: {fault.verdict}" + (f", got {fault.got}" if fault.got else ""))
+        for line in fault.detail.splitlines():
+            output.note(f"  {line}")
+    return answers

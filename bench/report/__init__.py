@@ -1,10 +1,36 @@
-"""Pure functions from a result to text. `FORMATS` is the table of exports."""
+"""Pure functions from a result to text or a picture. `FORMATS` is the table of exports."""
 
-# Each is the name of a module here with a function `render(result) -> str`.
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from bench.results.schema import Result
+
+
+@dataclass(frozen=True)
+class Format:
+    module: str  # in this package; it is imported only when it is used
+    suffixes: tuple[str, ...] = ()
+    function: str = "render"  # from a result to str or bytes
+    needs_timings: bool = False
+
+
 FORMATS = {
-    "table": "terminal",
-    "markdown": "markdown",
-    "csv": "spreadsheet",
-    "html": "page",
-    "pytest-benchmark": "pytest_benchmark",
+    "table": Format("terminal", (".txt",)),
+    "markdown": Format("markdown", (".md", ".markdown")),
+    "csv": Format("spreadsheet", (".csv",)),
+    "excel-csv": Format("spreadsheet", function="render_for_excel"),
+    "html": Format("page", (".html", ".htm")),
+    "svg": Format("chart", (".svg",), "render_svg", needs_timings=True),
+    "png": Format("chart", (".png",), "render_png", needs_timings=True),
+    "pytest-benchmark": Format("pytest_benchmark", (".json",), needs_timings=True),
 }
+
+
+def render(name: str, result: "Result") -> bytes:
+    form = FORMATS[name]
+    content: str | bytes = getattr(import_module(f"{__name__}.{form.module}"), form.function)(
+        result
+    )
+    return content.encode() if isinstance(content, str) else content

@@ -1,78 +1,151 @@
-"""Two runs side by side, for the terminal."""
+"""Two runs side by side, and the verdict of a gate."""
 
-from bench.report.tables import MODES, VERDICT, Column, Table, heat_title
-from bench.report.terminal import Screen
-from bench.results.schema import Timing
-from bench.timing.compare import LEAST_EFFECT, Change, Comparison
-from bench.wording import counted, duration, one_line
+from collections.abc import Iterator
+
+from bench.report import rankings
+from bench.report.blocks import VERDICT, Block, Column, Paragraph, Table
+from bench.report.verdicts import source_version
+from bench.results.schema import Result, Timing
+from bench.stats.compare import LEAST_EFFECT, Change, Changes
+from bench.stats.gate import Gate, Row
+from bench.stats.ratio import Ratio
+from bench.wording import duration, one_line, percent
 
 _COLUMNS = [
     Column("solver"),
-    Column("old", numeric=True, spare=2),
-    Column("new", numeric=True, spare=2),
+    Column("old", numeric=True, drop_order=2),
+    Column("new", numeric=True, drop_order=2),
     Column("net change", numeric=True),
-    Column("95% interval", numeric=True, spare=1),
+    Column("95% interval", numeric=True, drop_order=1),
     VERDICT,
 ]
-_CHANCE = (
-    " Among so many rows, one or two may get there by chance. --fail-over allows for that, and "
-    "timing both versions in one run settles it."
-)
+_MOST_UNDECIDED = 6
+_CANNOT_JUDGE = {
+    "interrupted": "a run was interrupted.",
+    "nothing-in-common": "the two sides have no timed solver in common other than the baseline.",
+}
 
 
-def show(screen: Screen, comparison: Comparison) -> None:
-    for title in dict.fromkeys(heat_title(change.new) for change in comparison.changes):
-        rows = [_row(change) for change in comparison.changes if heat_title(change.new) == title]
-        screen.table(Table(title, _COLUMNS, rows))
-    if comparison.changes:
-        screen.prose(
-            "Old and new are times a board as measured. The net change has the machine's drift "
-            "taken out. Faster or slower means that its whole interval is beyond "
-            f"{LEAST_EFFECT:.0%}." + _CHANCE * (len(comparison.changes) >= 10),
-            "dim",
-        )
+def blocks(found: Changes, gate: Gate | None) -> Iterator[Block]:
+    yield Paragraph(one_line(f"old: {_when(found.old)}"))
+    yield Paragraph(one_line(f"new: {_when(found.new)}"))
+    for each in dict.fromkeys(rankings.workload(change.new) for change in found.changes):
+        rows = [_row(change) for change in found.changes if rankings.workload(change.new) == each]
+        yield Table(rankings.title(each), _COLUMNS, rows)
+    if found.changes:
+        yield Paragraph(_method(len(found.changes)), "quiet")
     else:
-        screen.prose("The runs have no timed row in common.")
-    for which, timings in ("old", comparison.only_old), ("new", comparison.only_new):
+        yield Paragraph("The runs have no timed row in common.")
+    for which, timings in ("old", found.only_old), ("new", found.only_new):
         for solver in dict.fromkeys(timing.solver for timing in timings):
             places = "; ".join(_place(timing) for timing in timings if timing.solver == solver)
-            screen.prose(one_line(f"Only in the {which} run: {solver} ({places})"))
-    for difference in comparison.differences:
-        screen.prose(one_line(difference), "yellow")
-    for name, verdict in comparison.broken.items():
-        screen.prose(one_line(f"{name} has stopped being right: {verdict}."), "red")
-    for timing in comparison.outgrown:
-        screen.prose(one_line(f"{timing.solver} now passes a limit: {_place(timing)}."), "red")
+            yield Paragraph(one_line(f"Only in the {which} run: {solver} ({places})"))
+    yield from (Paragraph(one_line(text), "warning") for text in _differences(found))
+    was_right = {solver.name for solver in found.old.solvers if solver.verdict == "ok"}
+    for each_solver in found.new.solvers:
+        if each_solver.failed and each_solver.name in was_right:
+            broken = f"{each_solver.name} has stopped being right: {each_solver.verdict}."
+            yield Paragraph(one_line(broken), "bad")
+    if gate:
+        yield from gate_verdict(gate)
 
 
-def show_gate(screen: Screen, comparison: Comparison, over: float) -> None:
-    limit, slowdowns = f"{over * 100:g}%", comparison.slowdowns(over)
-    for change in slowdowns:
-        slower = f"{change.new.solver} is more than {limit} slower: {_place(change.new)}."
-        screen.prose(one_line(slower), "red")
-    if not slowdowns:
-        rows = comparison.changes
-        cleared = sum(bool(c.speedup and 1 / c.speedup.interval()[0] <= 1 + over) for c in rows)
-        screen.prose(
-            f"No slowdown of more than {limit} is shown. One is ruled out in {cleared} of the "
-            f"{counted(len(rows), 'row')} that both runs have."
+def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
+    limit = percent(gate.limit)
+    if gate.status == 2:
+        yield Paragraph(
+            f"The gate has nothing to judge: {_CANNOT_JUDGE[str(gate.cannot_judge)]}", "bad"
         )
+        return
+    for row in gate.slower:
+        slower = f"{row[0].solver} is more than {limit} slower: {_place(row[0])}: {_moved(row)}."
+        yield Paragraph(one_line(slower), "bad")
+    failed = [solver.name for solver in gate.failed]
+    for name in dict.fromkeys(timing.solver for timing in gate.lost if timing.solver not in failed):
+        places = "; ".join(_place(timing) for timing in gate.lost if timing.solver == name)
+        yield Paragraph(
+            one_line(f"{name} has no time where the old side has one: {places}."), "bad"
+        )
+    if failed:
+        yield Paragraph(one_line(f"The gate fails because of {', '.join(failed)}."), "bad")
+    if gate.status:
+        return
+    for row in gate.undecided[:_MOST_UNDECIDED]:
+        doubt = f"{row[0].solver}, {_place(row[0])}: {_moved(row)}. Too noisy to rule out a {limit} slowdown."
+        yield Paragraph(one_line(doubt), "warning")
+    if len(gate.undecided) > _MOST_UNDECIDED:
+        yield Paragraph(
+            f"The same holds for {len(gate.undecided) - _MOST_UNDECIDED} more rows.", "warning"
+        )
+    yield Paragraph(f"No slowdown of more than {limit} was found, so the gate passes.", "good")
+
+
+def _when(result: Result) -> str:
+    own = [s for s in result.solvers if s.source and s.source_hash][:2]
+    return ", ".join([result.created, *(f"{s.name} ({source_version(s)})" for s in own)])
+
+
+def _method(rows: int) -> str:
+    method = (
+        "Old and new are times per board, as measured. The net change allows for the machine "
+        "having become faster or slower. A verdict of faster or slower needs the whole interval "
+        f"to be beyond {percent(LEAST_EFFECT)}."
+    )
+    if rows >= 10:
+        method += (
+            " Among so many rows, one or two may get there by chance; --fail-over allows for that."
+        )
+    return f"{method} Timing both versions in one run, with --baseline FILE@last, is much sharper."
+
+
+def _differences(found: Changes) -> Iterator[str]:
+    old, new = found.old, found.new
+    hashes = [
+        (c.old.samples.boards_hash, c.new.samples.boards_hash)
+        for c in found.changes
+        if c.old.samples and c.new.samples
+    ]
+    if old.seed != new.seed:
+        yield f"The boards differ (seed {old.seed}, then {new.seed}), which widens the intervals."
+    elif any(before != after for before, after in hashes or [(old.boards_hash, new.boards_hash)]):
+        yield "The boards differ, which widens the intervals."
+    if old.threads != new.threads:
+        yield f"The threads differ: {old.threads}, then {new.threads}."
+    for what, before, after in (
+        ("machine", old.machine, new.machine),
+        ("version", old.versions, new.versions),
+    ):
+        for key in before | after:
+            if before.get(key) != after.get(key):
+                yield f"The {what}s differ: {key} {before.get(key, 'unknown')}, then {after.get(key, 'unknown')}."
+    for which, result in ("old", old), ("new", new):
+        if result.interrupted:
+            yield f"The {which} run was interrupted."
+        if result.warnings:
+            yield f"The {which} run was on a noisy machine."
 
 
 def _row(change: Change) -> list[str]:
     measured = [duration(change.old.seconds_per_board), duration(change.new.seconds_per_board)]
-    moved = ["-", ""]
-    if change.speedup:
-        low, high = change.speedup.interval()
-        interval = f"{_percent(high)} to {_percent(low)}" if high < 1e4 * low else "unbounded"
-        moved = [_percent(change.speedup.value), interval]
+    moved = (
+        [_percent(change.speedup.value), _interval(change.speedup)] if change.speedup else ["-", ""]
+    )
     return [one_line(change.new.solver), *measured, *moved, change.judgement]
+
+
+def _moved(row: Row) -> str:
+    return f"{_percent(row[1].value)} ({_interval(row[1])})" if row[1] else "no samples were saved"
+
+
+def _interval(speedup: Ratio) -> str:
+    low, high = speedup.interval()
+    return f"{_percent(high)} to {_percent(low)}" if high < 1e4 * low else "unbounded"
 
 
 def _percent(speedup: float) -> str:
     more_time = 1 / speedup - 1
-    return f"{more_time:+,.{int(abs(more_time) < 0.1)}%}"
+    return f"{more_time:+.1%}" if abs(more_time) < 0.1 else f"{more_time:+,.0%}"
 
 
 def _place(timing: Timing) -> str:
-    return f"{MODES[timing.mode].lower()}, {timing.cells:,} cells, {timing.family}"
+    return f"{rankings.MODES[timing.mode].lower()}, {timing.cells:,} cells, {timing.family}"

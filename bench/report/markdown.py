@@ -2,11 +2,10 @@
 
 import re
 
-from bench.report import picture, stories, tables
+from bench.report import board_text, endings, rankings, stories, summary, verdicts
+from bench.report.blocks import WINNER, Column, Table
 from bench.report.stories import Story
-from bench.report.tables import Table
 from bench.results.schema import Result
-from bench.wording import one_line
 
 # An underscore inside a word marks nothing up, and solvers' names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]|~$#!]|(?<![^\W_])_|_(?![^\W_])|:(?=/|\w+:)|(?<=www)\.|^[-+=]")
@@ -14,23 +13,31 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203
 
 
 def render(result: Result) -> str:
-    blocks = [f"## ladderbench {result.kind}", _table(tables.summary(result))]
-    blocks += [_story(stories.tell(solver)) for solver in stories.worth_telling(result.solvers)]
-    blocks += map(_table, filter(None, [*tables.rankings(result), tables.startup(result)]))
-    blocks += [f"**Warning:** {_text(one_line(warning))}" for warning in result.warnings]
-    blocks += ["**Interrupted:** this is what was finished."] * result.interrupted
-    blocks += [_text(tables.method(result)), _text(tables.setting(result))]
+    blocks = [f"## ladderbench {result.kind}"]
+    blocks += map(_table, filter(None, [summary.summary(result, growth=True)]))
+    blocks += [
+        f"**{_text(each.text)}**" for each in [*endings.gate(result), *endings.warnings(result)]
+    ]
+    blocks += [_table(verdicts.verdicts(result)), *map(_story, stories.stories(result))]
+    blocks += map(_table, filter(None, [*rankings.rankings(result), rankings.startup(result)]))
+    blocks += [_text(rankings.method(result)), _text(rankings.setting(result))]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _table(table: Table) -> str:
     lines = [
-        [column.name for column in table.columns],
+        [_text(column.name.replace("\n", " ")) for column in table.columns],
         ["--:" if column.numeric else "---" for column in table.columns],
-        *([cell if cell == "-" else _text(cell) for cell in row] for row in table.rows),
+        *(list(map(_cell, table.columns, row)) for row in table.rows),
     ]
     grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
     return "\n\n".join([f"### {_text(table.title)}", grid, *map(_text, table.notes)])
+
+
+def _cell(column: Column, cell: str) -> str:
+    if column.numeric and cell.endswith(WINNER):
+        return f"**{_text(cell)}**"
+    return cell if cell == "-" else _text(cell)
 
 
 def _story(story: Story) -> str:
@@ -41,11 +48,11 @@ def _story(story: Story) -> str:
         _code(story.detail),
     ]
     if story.board:
-        grid = picture.grid(story.board)
-        blocks.append(_code("\n".join([*grid, picture.LEGEND] if grid else [])))
-        blocks.append(f"Best route: `{picture.route(story.board)}`")
-    blocks += [*map(_text, story.remarks), _code(story.replay)]
-    return "\n\n".join(filter(None, blocks))
+        grid = board_text.grid(story.board, story.columns)
+        blocks.append(_code("\n".join([*grid, board_text.LEGEND] if grid else [])))
+        blocks.append(f"Best route: `{board_text.route(story.board)}`")
+    blocks += [*map(_text, story.remarks), _text(story.repair_claim), _code(story.repair)]
+    return "\n\n".join(filter(None, [*blocks, _code(story.replay)]))
 
 
 def _text(text: str) -> str:

@@ -1,16 +1,25 @@
-"""A result as one HTML page, with no script and nothing to fetch."""
+"""A result as one HTML page, with no script and nothing to fetch, or as a fragment for a notebook."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import cycle
+from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from bench.report import drawing, picture, plots, stories, tables
-from bench.report.tables import Table
-from bench.results.schema import Result, Timing
-from bench.wording import duration, figure, one_line
+from bench.report import (
+    board_svg,
+    board_text,
+    colours,
+    endings,
+    rankings,
+    stories,
+    summary,
+    verdicts,
+)
+from bench.report.blocks import WINNER, Block, Table
+from bench.results.schema import Result
+from bench.wording import one_line
 
 
 @dataclass(frozen=True)
@@ -21,21 +30,49 @@ class Mark:
     low: float
     value: float
     high: float
+    goes_lower: bool  # than the scale shows
+    goes_higher: bool
 
 
 def render(result: Result) -> str:
-    names = dict.fromkeys(row.solver for row in result.timings)
-    colours = dict(zip(names, cycle(plots.COLOURS)))
-    calls = [timing for timing in result.timings if timing.mode == "call"]
+    drawn = ""
+    if result.timings:
+        from bench.report import chart
 
-    def plot(value: Callable[[Timing], float | None], label: Callable[[float], str]) -> str:
-        lines: dict[str, plots.Curve] = {}
-        for timing in sorted(calls, key=lambda timing: timing.cells):
-            if amount := value(timing):
-                lines.setdefault(timing.solver, []).append((timing.cells, amount))
-        drawable = any(len(points) > 1 for points in lines.values())
-        return plots.curves(lines, colours, label) if drawable else ""
+        drawn = chart.inline(result)
+    return _environment().get_template("page.html").render(**_contents(result), chart=drawn)
 
+
+def fragment(result: Result) -> str:
+    return (
+        _environment()
+        .get_template("fragment.html")
+        .render(**_contents(result), chart="", blocks=None)
+    )
+
+
+def fragment_of_blocks(blocks: Iterable[Block]) -> str:
+    return _environment().get_template("fragment.html").render(blocks=list(blocks))
+
+
+def _contents(result: Result) -> dict[str, object]:
+    return {
+        "result": result,
+        "tally": verdicts.tally(result),
+        "summary": summary.summary(result, growth=True),
+        "notices": [*endings.gate(result), *endings.warnings(result)],
+        "verdicts": verdicts.verdicts(result),
+        "coverage": one_line(verdicts.coverage(result)),
+        "stories": stories.stories(result),
+        "rankings": [(table, _marks(table)) for table in rankings.rankings(result)],
+        "startup": rankings.startup(result),
+        "method": rankings.method(result),
+        "colours": colours.of_solvers(result),
+    }
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("bench.report"),
         autoescape=True,
@@ -44,55 +81,22 @@ def render(result: Result) -> str:
         lstrip_blocks=True,
     )
     environment.filters["one_line"] = one_line
-    environment.globals.update(draw=drawing.draw, route=picture.route, side=drawing.SIDE)
-    rankings = tables.rankings(result)
-    return environment.get_template("page.html").render(
-        result=result,
-        tally=tables.tally(result),
-        summary=tables.summary(result),
-        stories=[stories.tell(solver) for solver in stories.worth_telling(result.solvers)],
-        leaders=[_leader(table) for table in rankings if table.timings],
-        rankings=[(table, _marks(table)) for table in rankings],
-        startup=tables.startup(result),
-        method=tables.method(result),
-        colours=colours,
-        curves=dict.fromkeys(timing.solver for timing in calls),
-        time_plot=plot(
-            lambda t: t.seconds_per_board,
-            lambda s: duration(s).replace(".00 ", " ").replace(".0 ", " "),
-        ),
-        memory_plot=plot(_megabytes, lambda amount: f"{amount:,g} MB"),
-        overtakes=plots.overtakes(calls),
+    environment.globals.update(
+        draw=board_svg.draw, route=board_text.route, side=board_svg.SIDE, winner=WINNER
     )
-
-
-def _megabytes(timing: Timing) -> float | None:
-    """Below a tenth of a megabyte, resident memory measures pages and not the solver."""
-    return None if timing.peak_bytes is None else max(0.1, timing.peak_bytes / 2**20)
-
-
-def _leader(table: Table) -> dict[str, str]:
-    first = table.timings[0]
-    tied = sum(timing.rank == first.rank for timing in table.timings) - 1
-    gain = f"{figure(first.speedup)}x the baseline" if first.speedup else ""
-    return {
-        "title": table.title,
-        "time": duration(first.seconds_per_board),
-        "name": one_line(first.solver) + f", tied with {tied} more" * bool(tied),
-        "gain": gain if first.versus_baseline == "faster" else "",
-    }
+    return environment
 
 
 def _marks(table: Table) -> list[Mark | None]:
     values = [1.0, *(timing.speedup for timing in table.timings if timing.speedup)]
-    left, right = math.log(min(values) / 1.25), math.log(max(values) * 1.25)
+    left, right = min(values) / 1.4, max(values) * 1.4
 
     def place(value: float) -> float:
-        return round(100 * min(1, max(0, (math.log(value) - left) / (right - left))), 2)
+        return round(100 * min(1, max(0, math.log(value / left) / math.log(right / left))), 2)
 
     return [
-        Mark(place(1), place(t.speedup_low), place(t.speedup), place(t.speedup_high))
-        if t.speedup and t.speedup_low and t.speedup_high
+        Mark(place(1), place(low), place(t.speedup), place(high), low < left, high > right)
+        if t.speedup and (low := t.speedup_low) and (high := t.speedup_high)
         else None
         for t in table.timings
     ]

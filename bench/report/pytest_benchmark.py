@@ -1,4 +1,4 @@
-"""A result as JSON that `pytest-benchmark compare` loads. One of its rounds is one process."""
+"""A result as JSON that `pytest-benchmark compare` loads. Its rounds are ours, as measured."""
 
 import json
 
@@ -19,15 +19,17 @@ def render(result: Result) -> str:
 
 
 def _benchmark(timing: Timing) -> dict[str, object]:
-    times, iterations = np.ones(1), 1
+    times, iterations = np.array([timing.seconds_per_board]), 1
     if timing.samples:
-        times = np.average(timing.samples.seconds, axis=1, weights=timing.samples.boards)
+        times = np.average(
+            timing.samples.seconds, axis=1, weights=np.array(timing.samples.boards, float)
+        )
         iterations = sum(timing.samples.boards)
-    times *= timing.seconds_per_board / np.median(times)  # so that the median is the table's time
     q1, median, q3 = np.quantile(times, [0.25, 0.5, 0.75])
     deviation = times.std(ddof=1) if len(times) > 1 else 0.0
     far = int((abs(times - times.mean()) > deviation).sum())
-    fenced = int(((times < q1 - 1.5 * (q3 - q1)) | (times > q3 + 1.5 * (q3 - q1))).sum())
+    inside = times[(times >= q1 - 1.5 * (q3 - q1)) & (times <= q3 + 1.5 * (q3 - q1))]
+    fenced = len(times) - len(inside)
     group = one_line(f"{timing.mode}-{timing.family}-{timing.cells}")
     name = f"{one_line(timing.solver)}[{group}]"
     return {
@@ -35,7 +37,12 @@ def _benchmark(timing: Timing) -> dict[str, object]:
         "name": name,
         "fullname": f"ladderbench::{name}",
         "param": group,
-        "params": {"solver": timing.solver, "mode": timing.mode, "cells": timing.cells},
+        "params": {
+            "solver": timing.solver,
+            "mode": timing.mode,
+            "family": timing.family,
+            "cells": timing.cells,
+        },
         "extra_info": {},
         "stats": {
             "min": times.min(),
@@ -46,6 +53,10 @@ def _benchmark(timing: Timing) -> dict[str, object]:
             "q1": q1,
             "q3": q3,
             "iqr": q3 - q1,
+            "ld15iqr": inside.min(),
+            "hd15iqr": inside.max(),
+            "iqr_outliers": fenced,
+            "stddev_outliers": far,
             "total": times.sum(),
             "outliers": f"{far};{fenced}",
             "ops": 1 / times.mean(),

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from bench.report import tables
+from bench.report import verdicts
 from bench.results.schema import LeftOut, Result
 from bench.wording import one_line
 
@@ -25,12 +25,17 @@ def render(result: Result) -> str:
     listed = {name for name, _ in rows}
     for name, row in [*rows, *((name, None) for name in solvers if name not in listed)]:
         solver = solvers.get(name)
-        why = row.reason if isinstance(row, LeftOut) else solver and tables.why(solver)
+        why = row.reason if isinstance(row, LeftOut) else solver and verdicts.why(solver)
         line = [name, *_values(solver, _OF_A_SOLVER), why]
         writer.writerow(
             map(_cell, [*line, *_values(row, _OF_A_ROW), *_values(solver, _OF_STARTUP)])
         )
     return out.getvalue()
+
+
+def render_for_excel(result: Result) -> bytes:
+    """Excel reads a CSV as UTF-8 only if it begins with a byte-order mark."""
+    return render(result).encode("utf-8-sig")
 
 
 def _values(record: object, fields: list[str]) -> list[object]:

@@ -1,26 +1,22 @@
-"""What to say of each solver: the same sentences serve every format."""
+"""What to say of each solver. The same sentences serve every format."""
 
+import textwrap
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from bench.report import picture
-from bench.results.schema import Failure, SolverResult
-from bench.wording import counted, one_line, printable
-from generators import Board, BoardError, reference, text
+from bench.report import board_text, causes
+from bench.results.schema import Failure, Repair, Result, SolverResult
+from bench.wording import counted, one_line, printable, shortened
+from generators import Board, BoardError, text
 
 _MOST_LINES = 41
 _WAYS = {
-    "call": "in single calls",
-    "batch": "in batches",
-    "program": "as it is",
-    "sanitized": "under the sanitizers",
-}
-_UNSTEADY = {
-    "sometimes": "It is not deterministic: on this same board it does not always do the same.",
-    "after-other-boards": (
-        "Alone, this board is answered rightly. It fails only after or beside other boards, so the "
-        "solver keeps state between them, such as a global that is not reset."
-    ),
+    "call": "ran in single calls",
+    "batch": "ran in batches",
+    "program": "ran normally",
+    "together": "ran several to a process",
+    "sanitized": "ran under the sanitizers",
 }
 
 
@@ -32,88 +28,127 @@ class Story:
     headline: str
     input: str = ""  # ready to paste
     board: Board | None = None
+    columns: int = 10  # of the drawn board
     outcome: str = ""
     detail: str = ""  # preformatted
     remarks: list[str] = field(default_factory=list)
+    repair_claim: str = ""
+    repair: str = ""  # preformatted: the place, then lines that begin with - and +
     replay: str = ""
 
 
-def tell(solver: SolverResult) -> Story:
+def stories(result: Result) -> list[Story]:
+    """Of every solver with a problem or a note. A pass is told in full when it stands alone."""
+    told = (s for s in result.solvers if s.verdict != "ok" or s.notes or len(result.solvers) == 1)
+    return [story for solver in told for story in _tell(solver, brief=len(result.solvers) > 1)]
+
+
+def _tell(solver: SolverResult, brief: bool) -> Iterator[Story]:
     title = one_line(solver.source or solver.name)
     remarks = [one_line(note) for note in solver.notes]
-    if solver.source:
-        remarks.append(one_line(f"Taken as {solver.taken_as}."))
+    if solver.source and not (brief and solver.verdict == "ok"):
+        remarks.append(one_line(f"It was run as {solver.taken_as}."))
     if solver.failures:
-        return _failure(title, solver, solver.failures[0], remarks)
-    if solver.verdict != "ok":
+        for at, failure in enumerate(solver.failures):
+            yield _failure(title, solver, failure, [] if at else remarks, also=at > 0)
+    elif solver.verdict != "ok":
+        remarks = (
+            remarks if solver.verdict != "unavailable" else [one_line(n) for n in solver.notes]
+        )
         detail = printable(solver.detail)
-        return Story(solver.verdict, f"{title}: {solver.verdict}", detail=detail, remarks=remarks)
-    families = ", ".join(f"{name} {count:,}" for name, count in solver.boards_by_family.items())
-    tried = [one_line(f"Tried: {families}.")] * bool(families)
+        if solver.verdict == "unavailable" and "\n" not in detail:
+            detail, remarks = (
+                "",
+                [
+                    detail[:1].upper() + detail[1:]
+                    if detail.startswith(("it", "a ", "the "))
+                    else detail,
+                    *remarks,
+                ],
+            )
+        yield Story(solver.verdict, f"{title}: {solver.verdict}", detail=detail, remarks=remarks)
+    else:
+        headline = f"{title}: ok on {counted(solver.boards, 'board')}"
+        if brief:
+            yield Story("ok", headline, remarks=remarks)
+        else:
+            coverage = one_line(" ".join(_coverage(solver)))
+            yield Story(
+                "ok",
+                f"{headline}, which is evidence and not proof",
+                remarks=[*filter(None, [coverage]), *remarks],
+            )
+
+
+def _larger_boards(solver: SolverResult) -> str:
+    sizes = ", ".join(
+        f"{count:,} of {cells:,} cells" for cells, count in sorted(solver.larger_boards.items())
+    )
+    return f"It is also right on larger boards: {sizes}." if sizes else ""
+
+
+def _coverage(solver: SolverResult) -> Iterator[str]:
+    if families := ", ".join(
+        f"{name} {count:,}" for name, count in solver.boards_by_family.items()
+    ):
+        yield f"Tried: {families}."
     if len(solver.boards_by_mode) > 1:
         ways = (f"{count:,} {_WAYS[mode]}" for mode, count in solver.boards_by_mode.items())
-        tried.append(f"Of these, {' and '.join(ways)}.")
-    headline = f"{title}: ok on {counted(solver.boards, 'board')}, which is evidence and not proof"
-    return Story("ok", headline, remarks=[" ".join(tried), *remarks] if tried else remarks)
+        yield f"Of these, {', '.join(ways)}."
+    if solver.screened:
+        yield f"{solver.boards - solver.screened:,} boards had a fresh process each, and the rest shared a warm one."
+    if solver.sizes:
+        low, high = min(solver.sizes), max(solver.sizes)
+        yield (
+            f"All have {low:,} cells."
+            if low == high
+            else f"The boards have {low:,} to {high:,} cells."
+        )
+    if larger := _larger_boards(solver):
+        yield larger
 
 
-def _failure(title: str, solver: SolverResult, failure: Failure, remarks: list[str]) -> Story:
+def _failure(
+    title: str, solver: SolverResult, failure: Failure, remarks: list[str], also: bool
+) -> Story:
     lines = failure.board.count("\n")
     board = None
     with suppress(BoardError):
-        board = text.parse(failure.board) if lines <= picture.MOST_CELLS else None
-    headline = f"{title}: {failure.verdict}" + " in solve_batch" * (failure.mode == "batch")
-    headline += f" on {failure.found_on}" * bool(failure.found_on)
+        board = text.parse(failure.board) if lines <= board_text.MOST_CELLS else None
+    headline = f"{title}: {'also ' if also else ''}{failure.verdict}"
+    if failure.mode == "batch":
+        headline += " in solve_batch"
+    if failure.found_on:
+        headline += f" on {failure.found_on}"
     if failure.shrunk_from and failure.shrunk_from >= lines:
         headline += f", shrunk from {counted(failure.shrunk_from, 'jump')} to {lines - 1:,}"
-
-    said = []
-    if failure.recurs != "always":
-        said.append(_UNSTEADY[failure.recurs])
-    elif failure.shrunk_from and not failure.minimal:
-        said.append("Shrinking stopped early, so a smaller board may fail too.")
-    tried = solver.boards_by_mode.get(failure.mode, solver.boards)
-    if failure.mistake:
-        like = f"On all {tried:,} boards it answers like {failure.mistake}"
-        said.append(f"{like}: {failure.lesson[:1].lower()}{failure.lesson[1:]}")
-    elif board and (clue := _clue(board, failure)):
-        said.append(clue)
-    if solver.wrong_boards and tried > 1:
-        said.append(f"It is wrong on {solver.wrong_boards:,} of {counted(tried, 'board')}.")
-    if failure.verdict in ("timeout", "memory") and board and board.cells <= 100:
-        said.append(
-            "A search that queues each cell once needs a few hundred steps here. Look for a loop "
-            "that does not end, or a cell that is queued again: after a jump, or on a tie."
-        )
+    outcome = f"expected {failure.expected}"
+    if failure.got is not None:
+        outcome += f", got {failure.got}"
+    detail = failure.detail
+    if failure.blow_up:
+        detail = f"{failure.cause}\n{title}:{failure.line}  {shortened(failure.code, 200)}"
+    shown = failure.input or (failure.board if lines <= _MOST_LINES else "")
+    repair = failure.repair
     return Story(
         failure.verdict,
         one_line(headline),
-        input=printable(failure.board.rstrip()) if lines <= _MOST_LINES else "",
-        board=board if board and board.cells <= picture.MOST_CELLS else None,
-        outcome=one_line(
-            f"expected {failure.expected}" + f", got {failure.got}" * (failure.got is not None)
-        ),
-        detail=printable(failure.detail),
-        remarks=[*map(one_line, said), *remarks],
+        input=printable(shown.rstrip()),
+        board=board if board and board.cells <= board_text.MOST_CELLS else None,
+        columns=board_text.columns(board, solver.site) if board else 10,
+        outcome=one_line(outcome),
+        detail=printable(detail),
+        remarks=[*map(one_line, causes.explain(solver, failure, board)), *remarks],
+        repair_claim=f"With this one change it is right on {repair.boards:,} boards:"
+        if repair
+        else "",
+        repair=_difference(title, repair) if repair else "",
         replay=one_line(failure.replay),
     )
 
 
-def _clue(board: Board, failure: Failure) -> str:
-    """On a small board, a fact that points at the cause without claiming to know it."""
-    if not isinstance(failure.got, int) or failure.recurs != "always" or board.cells > 100:
-        return ""
-    jumps, unused = board.jumps, []
-    for start, end in jumps.items():
-        rest = Board.from_jumps({s: e for s, e in jumps.items() if s != start}, board.cells)
-        if reference.answer(rest) == failure.got:
-            unused.append(f"the {'ladder' if start < end else 'snake'} {start} -> {end}")
-    if unused:
-        return f"A clue, which may be chance: {failure.got} is right without {' or '.join(unused)}."
-    snakes = sum(roll.rests < roll.lands for roll in reference.route(board))
-    return f"The route shown goes down {counted(snakes, 'snake')}." if snakes else ""
-
-
-def worth_telling(solvers: list[SolverResult]) -> list[SolverResult]:
-    """Every solver with a problem. A pass is told in full only when it stands alone."""
-    return [s for s in solvers if s.verdict != "ok" or s.notes or len(solvers) == 1]
+def _difference(title: str, repair: Repair) -> str:
+    old, *new = textwrap.dedent(printable(f"{repair.old}\n{repair.new}")).split("\n")
+    place = f"{title}:{repair.line}  "
+    added = (f"{' ' * len(place)}+ {line}" for line in new if line.strip())
+    return "\n".join([f"{place}- {old}", *added])

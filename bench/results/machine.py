@@ -9,29 +9,29 @@ from pathlib import Path
 import psutil
 
 from bench.errors import InputError
+from bench.results import cgroups
 
-_BYTES_A_CELL = 24  # the harness's own peak, to generate a board and find its answer
+_BYTES_PER_CELL = 24  # the harness's own peak, to generate a board and find its answer
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many this process can keep busy, within a container's quota if there is one."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([allowed or 1, *cgroups.core_quotas()])
 
 
 def free_bytes() -> int:
     """Memory that can still be had, within a container's limit if there is one."""
-    free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):  # no control group, or its limit is "max"
-        free = min(free, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return free
+    return min([psutil.virtual_memory().available, *cgroups.free_bytes()])
 
 
 def boards_that_fit(cells: int) -> int:
-    return free_bytes() // (cells * _BYTES_A_CELL)
+    return free_bytes() // (cells * _BYTES_PER_CELL)
 
 
 def require_room(cells: int) -> None:
     if not boards_that_fit(cells):
-        needed, free = cells * _BYTES_A_CELL, free_bytes()
+        needed, free = cells * _BYTES_PER_CELL, free_bytes()
         raise InputError(
             f"boards of {cells:,} cells need about {needed >> 20:,} MB, and only {free >> 20:,} MB "
             "are free. Choose fewer cells."

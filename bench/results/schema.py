@@ -19,7 +19,7 @@ Verdict = Literal[
     "compile-error",
     "unavailable",
 ]
-Mode = Literal["call", "batch", "program", "sanitized"]
+Mode = Literal["call", "batch", "program", "together", "sanitized"]
 Judgement = Literal["faster", "slower", "same", "inconclusive"]
 Recurs = Literal["always", "after-other-boards", "sometimes"]
 
@@ -28,6 +28,38 @@ Positive = Annotated[float, Meta(ge=1e-30, le=1e30)]
 Amount = Annotated[float, Meta(ge=0, le=1e30)]
 Count = Annotated[int, Meta(ge=0, le=2**62)]
 Size = Annotated[int, Meta(ge=1, le=2**62)]
+
+
+class Repair(Struct, frozen=True, kw_only=True):
+    line: Size
+    old: str
+    new: str  # replaces the whole line; it may be empty or hold several lines
+    boards: Count = 0  # that the edited solver was right on
+
+
+class BlowUp(Struct, frozen=True, kw_only=True):
+    """The failure's line ran at least `times` times on its board."""
+
+    kind: Literal["queue", "call", "loop"]
+    times: Count
+
+
+class Match(Struct, frozen=True, kw_only=True):
+    """How many of the compared answers are those of the known mistake."""
+
+    alike: Count
+    compared: Count
+
+
+class Pattern(Struct, frozen=True, kw_only=True):
+    """What the wrong answers, or the boards that get them, have in common."""
+
+    kind: str  # a key of `check.patterns.TRAITS`, or "constant" or "offset"
+    value: int
+    wrong_with: Count  # wrong answers among the `boards_with` boards that fit the pattern
+    boards_with: Count
+    wrong_without: Count = 0
+    boards_without: Count = 0
 
 
 class Failure(Struct, frozen=True, kw_only=True):
@@ -44,6 +76,14 @@ class Failure(Struct, frozen=True, kw_only=True):
     minimal: bool = False  # no one jump can be removed
     recurs: Recurs = "always"
     replay: str = ""
+    cause: str = ""  # in a word or two, such as "IndexError" or "no output"
+    input: str = ""  # in the site's own form, where that is not `board`
+    line: Size | None = None  # in the user's file
+    code: str = ""  # that line
+    repair: Repair | None = None
+    blow_up: BlowUp | None = None
+    match: Match | None = None
+    pattern: Pattern | None = None
 
 
 class SolverResult(Struct, frozen=True, kw_only=True):
@@ -60,6 +100,15 @@ class SolverResult(Struct, frozen=True, kw_only=True):
     boards_by_family: dict[str, Count] = {}
     startup_seconds: Amount | None = None
     startup_bytes: Count | None = None
+    source_hash: str | None = None
+    revision: str | None = None  # a git commit, with "-dirty" if the source differs from it
+    site: str | None = None  # whose rules a program was judged by
+    form: str = ""  # `taken_as` in a word, such as "module" or "C++"
+    cause: str = ""  # `detail` in a few words
+    sizes: list[Size] = []  # of its `boards`
+    larger_boards: dict[int, Count] = {}  # by size: those tried on top of `boards`
+    optional: bool = False  # it came with `all` or a folder, so may be unavailable without harm
+    screened: Count = 0  # of `boards`, those answered in a warm process
 
     @property
     def failed(self) -> bool:
@@ -67,19 +116,27 @@ class SolverResult(Struct, frozen=True, kw_only=True):
 
 
 class Samples(Struct, frozen=True, kw_only=True):
-    """Raw times. `seconds[p][s]` is the time a board in process p on slice s."""
+    """Raw times. `seconds[r][s]` is the time per board in round r on slice s.
 
-    rounds: list[Count]  # the round that each process belonged to
+    With `processes`, each round had new boards and is stored as one slice. Without it, as in files
+    from version 1.0, each round was one process and all rounds had the same slices.
+    """
+
+    rounds: list[Count]
     boards: list[Size]  # in each slice
     seconds: list[list[Positive]]
     yardstick: list[list[Positive]]  # the yardstick's time beside each sample
-    boards_hash: str  # of the first slice
+    boards_hash: str  # of the first boards
+    processes: list[Count] = []  # which process took each round
+    same_boards: bool = False  # in every round after all, as with the user's own cases
 
     def __post_init__(self) -> None:
         shape = [len(self.boards)] * len(self.rounds)
         tables = self.seconds, self.yardstick
         if not any(shape) or any(list(map(len, table)) != shape for table in tables):
-            raise ValueError("the samples do not have one time for each process and slice")
+            raise ValueError("the samples do not have one time for each round and slice")
+        if self.processes and (len(self.processes), len(self.boards)) != (len(self.rounds), 1):
+            raise ValueError("the samples do not have one process and one slice for each round")
 
 
 class Timing(Struct, frozen=True, kw_only=True):
@@ -96,6 +153,9 @@ class Timing(Struct, frozen=True, kw_only=True):
     peak_bytes: Count | None = None
     repaid_after: Count | None = None  # boards
     samples: Samples | None = None
+    boards: Count | None = None  # how many the time rests on
+    baseline_seconds_per_board: Positive | None = None  # on the same boards
+    too_few_boards: bool = False  # it looks faster, but rare slow boards could undo that
 
 
 class LeftOut(Struct, frozen=True, kw_only=True):
@@ -104,6 +164,7 @@ class LeftOut(Struct, frozen=True, kw_only=True):
     family: str
     cells: Size
     reason: str
+    cause: str = ""  # "max-cells", "timeout", "memory", "slow", "remembers" or "unavailable"
 
 
 class Result(Struct, frozen=True, kw_only=True):
@@ -123,3 +184,5 @@ class Result(Struct, frozen=True, kw_only=True):
     versions: dict[str, str] = {}
     warnings: list[str] = []
     interrupted: bool = False
+    stopped_by: str = ""  # the trouble that ended the job early, if it was no signal
+    fail_over: Amount | None = None  # a run's gate, as a share of the baseline's time

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from bench.errors import InputError
-from bench.results import files
+from bench.results import files, version_1_0
 from bench.results.schema import FORMAT, Result
 
 RUNS = Path(".bench", "runs")
@@ -32,7 +32,7 @@ def decode(data: bytes, name: str) -> Result:
             )
         if version < 1:
             raise InputError(f"{name}: is not a ladderbench result: there is no format {version}")
-        return msgspec.json.decode(data, type=Result)
+        return version_1_0.completed(msgspec.json.decode(data, type=Result))
     except msgspec.ValidationError as error:
         raise InputError(f"{name}: is not a ladderbench result: {error}") from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
@@ -72,6 +72,12 @@ def find(reference: str) -> Path:
         return Path(reference)
     there = f"the latest is {max(known)}" if known else "none is saved yet"
     raise InputError(f"there is no result number {reference} in {RUNS}: {there}")
+
+
+def latest() -> Path:
+    if not (known := saved()):
+        raise InputError(f"nothing is saved in {RUNS} yet. Use `run` or `check` first.")
+    return known[max(known)]
 
 
 def newest_first() -> Iterator[tuple[Path, Result]]:

@@ -1,32 +1,16 @@
 """What checking, shrinking and timing know of a solver, whatever its kind."""
 
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 
 from bench.results.schema import Mode, Verdict
-from generators import Batch
+from generators import Batch, Board
 from generators.rules import Numbers
 
 OVER_A_LIMIT = ("timeout", "memory")
-
-
-@dataclass(frozen=True)
-class Solver:
-    """A solver that has been found but not yet run."""
-
-    name: str
-    kind: Literal["built-in", "plug-in", "file", "program", "command"]
-    target: str  # an import name, a path or a command line
-    taken_as: str
-    function: str | None = None  # in place of `solve` and `solve_batch`
-    source: str = ""  # how the user wrote a file or a command
-    named: bool = True  # as against being one of "all"
-
-    @property
-    def is_program(self) -> bool:
-        return self.kind in ("program", "command")
 
 
 @dataclass(frozen=True)
@@ -36,15 +20,15 @@ class Limits:
     time: float | None = None  # seconds
     memory: int | None = None  # MB
     threads: int = 1
-    margin: float = 1
+    margin: float = 1  # a factor on the time, and if above 1 on the memory too
 
     def seconds(self, cells: int) -> float:
         return self.margin * (self.time or max(1, cells / 200_000))
 
     def megabytes(self, cells: int) -> int:
-        return round(self.margin * (self.memory or max(512, cells // 4000)))
+        return round(max(1, self.margin) * (self.memory or max(512, cells // 4000)))
 
-    def widened(self, margin: float) -> Self:
+    def scaled(self, margin: float) -> Self:
         return replace(self, margin=margin)
 
 
@@ -57,6 +41,8 @@ class Fault:
     got: int | str | None = None
     at: int = 0
     outside_cause: bool = False  # something else may have killed it
+    cause: str = ""  # in a word or two
+    line: int | None = None  # in the solver's source
 
     @property
     def may_be_innocent(self) -> bool:
@@ -72,6 +58,7 @@ class Outcome:
     fault: Fault | None = None
     seconds: float = 0
     peak_bytes: int | None = None
+    earlier: Sequence[Batch] = ()  # what the same process answered before
 
 
 @dataclass(frozen=True)
@@ -83,23 +70,46 @@ class Startup:
 class CannotRun(Exception):
     """The solver does not compile, does not load, or lacks a tool."""
 
-    def __init__(self, verdict: Verdict, detail: str) -> None:
-        super().__init__(detail)
-        self.fault = Fault(verdict, detail)
+    def __init__(self, fault: Fault) -> None:
+        super().__init__(fault.detail)
+        self.fault = fault
+
+
+def unavailable(why: str) -> CannotRun:
+    return CannotRun(Fault("unavailable", why))
+
+
+# Answers one board within so many seconds, cheaply. It may differ from a real run, so it only screens.
+Trial = Callable[[Board, float], int | Fault]
 
 
 class Runner(Protocol):
     """One solver, for one thread at a time. After `stop`, the next use gets a fresh process."""
 
     limits: Limits
-    modes: tuple[Mode, ...]
+    modes: tuple[Mode, ...]  # the first is the solver's usual one
     max_cells: int | None
 
     def answer(self, batch: Batch, mode: Mode) -> Outcome:
         """Answer under the limits for each board, stopping at the first fault."""
 
-    def start_timing(self, rehearsal: Batch, core: int | None) -> Startup:
-        """Start a fresh process. It may use `rehearsal` to warm up before each sample."""
+    def screen(self) -> Trial | None:
+        """A much cheaper way to the usual mode's answers, if there is one."""
+
+    def stop_screening(self) -> None:
+        """The screen has differed from a real run, so no twin may use it again."""
+
+    def variants(self, sources: Sequence[str], mode: Mode) -> list[Trial | None]:
+        """A trial of each of these edits of the source, or None for one that does not build."""
+
+    def machine_trouble(self, fault: Fault) -> str | None:
+        """Run a known-good control. If the machine could be to blame for the fault, say why."""
+
+    def remarks(self, board: Board) -> list[str]:
+        """What the solver's judge might object to. `board` is one that it answers rightly."""
+
+    def start_timing(self, warm_up: Batch, cores: Set[int]) -> Startup:
+        """Start a fresh process on these cores. Raises CannotRun if it or its warm-up fails."""
 
     def time(self, batch: Batch, mode: Mode, seconds: float, *, weigh: bool = False) -> Outcome:
         """Answer within so many `seconds` beyond one board's limit. `weigh` finds peak memory."""

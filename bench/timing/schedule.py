@@ -1,164 +1,175 @@
-"""Which solvers run in which heats, and for how many rounds."""
+"""Which table gets the next round, when the processes are replaced, and when to stop."""
 
 import statistics
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import groupby
-from time import monotonic
+from collections import Counter
+from collections.abc import Callable, Sequence, Set
+from dataclasses import dataclass, field
+from itertools import count, pairwise
 
-import numpy as np
+from msgspec.structs import replace
 
 from bench.progress import Progress
-from bench.results.schema import Failure, LeftOut, Mode, Timing
-from bench.runners.interface import Limits, Runner, Solver, Startup
-from bench.runners.opening import open_runner
-from bench.runners.workspace import Workspace
-from bench.timing import heats
-from bench.timing.measure import Stopwatch
-from bench.timing.rows import Row
-from bench.timing.standings import Standings
-from generators.rules import CONTEST_CELLS
+from bench.stats.ratio import ENOUGH_BOARDS, Ratio, speedup
+from bench.timing import unseen
+from bench.timing.incidents import Incidents
+from bench.timing.pilot import pilot
+from bench.timing.sampler import Sampler
+from bench.timing.table import Table
 
-_YARDSTICK = Solver("yardstick", "built-in", "bench.timing.yardstick", "")
-_MOST_NOISE = 0.2
+_MOST_PROCESSES = 40
+_MOST_ROUNDS = 500
+# A table may stop early only on far stronger evidence than a verdict needs, since it is looked at
+# after every round.
+_EARLY = 0.999
+_FEWEST_ROUNDS_TO_STOP = 8
+_FEWEST_PROCESSES_TO_STOP = 6
+_PRECISE = 0.005  # the half-width at which more rounds would tell nothing of use
+_PRECISE_IF_CLEAR = 0.025
+_REMEMBERS = (
+    "it is much quicker on boards that it has met before, even in a new process, so it seems to "
+    "keep answers on disk"
+)
 
 
 @dataclass(frozen=True)
 class Budget:
-    seconds: float  # for the whole run, check included
-    fewest_rounds: int  # even when time has run out
-    full_rounds: int  # in which every row runs
-    most_rounds: int
-    seconds_a_round: float  # shared out among the rows; most use far less than their share
+    seconds: float
+    fewest_processes: int  # for each solver, even when the time has run out
+    fail_over: float | None = None  # a slowdown that should be shown or ruled out
 
 
-THOROUGH = Budget(seconds=38, fewest_rounds=3, full_rounds=5, most_rounds=24, seconds_a_round=6)
-QUICK = Budget(seconds=11.5, fewest_rounds=2, full_rounds=3, most_rounds=6, seconds_a_round=1)
-
-
-@dataclass(frozen=True)
-class Course:
-    family: str
-    sizes: Sequence[int]
-    seed: int
-    baseline: str
-    quick: bool
-    threads: int
-
-
+@dataclass
 class Schedule:
-    """Its results can be read at any time, and hold the rounds finished so far."""
+    tables: Sequence[Table]
+    sampler: Sampler
+    incidents: Incidents
+    budget: Budget
+    clock: Callable[[], float]
+    choose_cores: Callable[[], Set[int]]
+    progress: Progress
+    _settled: set[Table] = field(default_factory=set)
+    _spent: Counter[Table] = field(default_factory=Counter)  # milliseconds
+    _need: dict[Table, float] = field(default_factory=dict)
 
-    def __init__(self, runners: dict[str, Runner], course: Course, workspace: Workspace) -> None:
-        self._course, self._budget = course, QUICK if course.quick else THOROUGH
-        self._rows = list(_entries(runners, course))
-        allowance = self._budget.seconds_a_round / max(30, len(self._rows))
-        yardstick = open_runner(_YARDSTICK, workspace, Limits(threads=course.threads))
-        rehearsal = heats.rehearsal(min(course.sizes), course.seed)
-        self._stopwatch = Stopwatch(runners, yardstick, rehearsal, allowance)
-        self.boards_hash = ""
+    def run(self) -> None:
+        self._began = self.clock()
+        deadline = self._began + self.budget.seconds
+        # Fresh processes matter most when a close pair is to be told apart, and cost least then.
+        share_for_starting = 0.5 if len(self._solvers()) <= 2 else 0.25
+        for number in count():
+            began = self.clock()
+            self._show("starting the solvers")
+            self.sampler.restart(self._solvers(), self.choose_cores())
+            starting = max(self.clock() - began, 1e-3)
+            if number == 0:
+                deadline -= self._pilot()
 
-    def run(self, progress: Progress, seconds_checking: float) -> None:
-        budget = self._budget
-        # A long check, as when compiling for the first time, does not eat the time for timing.
-        seconds = max(budget.seconds - seconds_checking, 0.6 * budget.seconds)
-        progress.show("making boards", 0)
-        self.boards_hash = heats.digest_all(list(dict.fromkeys(row.heat for row in self._rows)))
-        began, seconds_a_row = monotonic(), 0.0
-        for number in range(budget.most_rounds):
-            rows = self._due(number)
-            round_began = monotonic()
-            expected_end = round_began - began + seconds_a_row * (len(rows) + 1)
-            if not rows or (number >= budget.fewest_rounds and expected_end > seconds):
+            began, left = self.clock(), deadline - self.clock()
+            to_come = max(
+                self.budget.fewest_processes - number, int(left * share_for_starting / starting), 1
+            )
+            until = began + (left - (to_come - 1) * starting) / to_come
+            for table in self._open():
+                self._round(table)
+            one_each = self.clock() - began
+            while self.clock() < until and (neediest := self._neediest()):
+                self._round(neediest)
+            self.progress.step(f"timed with process {number + 1}")
+
+            out_of_time = self.clock() + starting + one_each > deadline
+            if number + 1 >= self.budget.fewest_processes and (out_of_time or not self._open()):
                 break
+            if number + 1 == _MOST_PROCESSES or not self._solvers():
+                break
+        while self.clock() < deadline and (neediest := self._neediest()):
+            self._round(neediest)
+        self._show("trying boards that no solver has met")
+        for table in self.tables:
+            for name in unseen.remembers(table, self.sampler):
+                self.incidents.leave_out(name, "remembers", _REMEMBERS)
 
-            def advance(done: float, number: int = number) -> None:
-                by_time = (monotonic() - began) / seconds
-                by_rounds = (number + done) / budget.fewest_rounds
-                progress.show(f"timing, round {number + 1}", min(by_time, by_rounds, 0.99))
+    def _pilot(self) -> float:
+        """Return the seconds that the test on unseen boards will need at the end."""
+        self._show("sizing the rounds")
+        for table in self.tables:
+            pilot(table, self.sampler, self.budget.seconds / len(self.tables), self.clock)
+            if table.workload.cases and table.workload.cells <= unseen.MOST_DECOY_CELLS:
+                for number in range(unseen.SLICES):
+                    decoy = table.workload.decoy(number, min(table.slice_size, 64))
+                    table.first_slices.append(decoy)
+                    for row in table.own_rows:
+                        self.sampler.sample(table, row, decoy)
+        return sum(6 * t.slice_size * t.estimates[row] for t in self.tables for row in t.own_rows)
 
-            self._stopwatch.run_round(number, rows, advance)
-            seconds_a_row = (monotonic() - round_began) / (len(rows) + 1)
-            progress.step(f"timed round {number + 1}")
+    def _round(self, table: Table) -> None:
+        began, workload = self.clock(), table.workload
+        self._show(f"timing {workload.family}, {workload.cells:,} cells")
+        slices = workload.round(len(table.rounds), table.slices_per_round, table.slice_size)
+        table.rounds.append(self.sampler.round(table, slices))
+        # The last process must not have met them, or a harmless cache in memory would look guilty.
+        if not workload.cases and self.sampler.process < self.budget.fewest_processes - 1:
+            table.first_slices += slices[: unseen.SLICES - len(table.first_slices)]
+        if not table.own_rows:
+            return
+        ratios = _ratios(table)
+        if self._is_settled(table, ratios):
+            self._settled.add(table)
+        # A further second narrows an interval most where it is wide and little has been spent.
+        self._spent[table] += 1 + round(1000 * (self.clock() - began))
+        self._need[table] = (
+            statistics.fmean(r.half_width() ** 3 for r in ratios) / self._spent[table]
+        )
 
-    def _due(self, number: int) -> list[Row]:
-        """Every row at first; then those in doubt, each beside its heat's baseline."""
-        rows = [row for row in self._rows if self._stopwatch.is_running(row)]
-        if number < self._budget.full_rounds:
-            return rows
-        standings = self._standings()
-        wanted = {row for each in standings for row in each.in_doubt()}
-        if not self._course.quick and (not wanted or number % 2):
-            wanted |= {row for each in standings for row in each.imprecise()}
-        open_heats = {row.heat for row in wanted}
-        baseline = self._course.baseline
-        return [r for r in rows if r in wanted or (r.solver == baseline and r.heat in open_heats)]
+    def _solvers(self) -> list[str]:
+        return list(dict.fromkeys(row.solver for t in self.tables if t.own_rows for row in t.rows))
 
-    @property
-    def failures(self) -> dict[str, Failure]:
-        return self._stopwatch.failures
+    def _open(self) -> list[Table]:
+        return [table for table in self.tables if table.own_rows and table not in self._settled]
 
-    def startups(self) -> dict[str, Startup]:
-        """The median over each solver's processes."""
-        medians = {}
-        for name, seen in dict(self._stopwatch.startups).items():
-            seconds = [each.seconds for each in seen if each.seconds is not None]
-            sizes = [each.bytes for each in seen if each.bytes is not None]
-            medians[name] = Startup(
-                statistics.median(seconds) if seconds else None,
-                statistics.median_low(sizes) if sizes else None,
-            )
-        return medians
+    def _neediest(self) -> Table | None:
+        """No process takes a board twice, so the user's cases get one round in each."""
+        tables = [table for table in self._open() if not table.workload.cases]
+        return max(tables, key=self._need.__getitem__, default=None)
 
-    def timings(self) -> list[Timing]:
-        seconds = {name: startup.seconds or 0 for name, startup in self.startups().items()}
-        return [timing for each in self._standings() for timing in each.timings(seconds)]
+    def _is_settled(self, table: Table, ratios: list[Ratio]) -> bool:
+        rounds = table.rounds
+        if len(rounds) >= _MOST_ROUNDS:
+            return True
+        processes = {each.process for each in rounds}
+        if len(rounds) < _FEWEST_ROUNDS_TO_STOP or len(processes) < _FEWEST_PROCESSES_TO_STOP:
+            return False
+        boards = None if table.workload.cases else sum(each.boards for each in rounds)
+        if (
+            boards
+            and boards < 2 * ENOUGH_BOARDS
+            and table.workload.cells <= 1000
+            and table.workload.mode != "program"
+        ):
+            return False
+        return all(self._is_clear(ratio, boards) for ratio in ratios)
 
-    def left_out(self) -> list[LeftOut]:
-        return [
-            LeftOut(
-                solver=r.solver,
-                mode=r.mode,
-                family=r.heat.family,
-                cells=r.heat.cells,
-                reason=r.left_out,
-            )
-            for r in self._rows
-            if r.left_out and not r.stands_in and r.solver not in self.failures
-        ]
+    def _is_clear(self, ratio: Ratio, boards: int | None) -> bool:
+        if ratio.half_width() <= _PRECISE and ratio.judge() == ratio.judge(boards=boards):
+            return True
+        low, high = ratio.interval(_EARLY)
+        limit = self.budget.fail_over
+        if limit is not None and low <= 1 / (1 + limit) <= high:
+            return False
+        clear = ratio.judge(confidence=_EARLY, boards=boards) != "inconclusive"
+        far = low > 1.5 or high < 1 / 1.5
+        return clear and ratio.half_width() <= (2 * _PRECISE_IF_CLEAR if far else _PRECISE_IF_CLEAR)
 
-    def warnings(self) -> list[str]:
-        rounds = [pairs for row in self._rows for pairs in list(row.rounds.values())]
-        steps = [
-            step for pairs in rounds for step in np.diff(np.log([stick for _, stick in pairs]))
-        ]
-        noise = float(np.expm1(np.mean(np.abs(steps)))) if steps else 0
-        if noise <= _MOST_NOISE:
-            return []
-        return [
-            f"The machine is noisy: the time of fixed work moved by {noise:.0%} from one sample to "
-            "the next, so small differences will be inconclusive. Close other programs, plug in a "
-            "laptop, and time fewer solvers or sizes in one run."
-        ]
-
-    def _standings(self) -> list[Standings]:
-        rows = (row for row in self._rows if row.solver not in self.failures)
-        by_heat = groupby(rows, key=lambda row: row.heat)
-        return [Standings(list(each), self._course.baseline) for _, each in by_heat]
+    def _show(self, doing: str) -> None:
+        self.progress.show(doing, min(0.99, (self.clock() - self._began) / self.budget.seconds))
 
 
-def _entries(runners: dict[str, Runner], course: Course) -> Iterator[Row]:
-    """Programs read only the contest's boards, so are timed at 100 cells alone."""
-    tables: list[tuple[Mode, int]] = [("call", cells) for cells in course.sizes]
-    tables += [("batch", cells) for cells in course.sizes if cells <= heats.MOST_BATCH_CELLS]
-    tables += [("program", CONTEST_CELLS)]
-    for mode, cells in tables:
-        if not any(mode in runner.modes for runner in runners.values()):
-            continue
-        heat = heats.heat(mode, course.family, cells, course.seed, quick=course.quick)
-        for name, runner in runners.items():
-            if mode in runner.modes or (name == course.baseline and "call" in runner.modes):
-                row = Row(name, heat, mode if mode in runner.modes else "call")
-                if cells > (runner.max_cells or cells):
-                    row.left_out = f"its MAX_CELLS is {runner.max_cells:,}"
-                yield row
+def _ratios(table: Table) -> list[Ratio]:
+    """Each row against the baseline, or else against its neighbour. A lone row: its own steadiness."""
+    samples = table.samples()
+    baseline = next((each for row, each in samples.items() if row.is_baseline), None)
+    if len(samples) == 1:
+        (only,) = samples.values()
+        return [speedup(only, replace(only, seconds=only.yardstick))]
+    if baseline is None:
+        return [speedup(*pair) for pair in pairwise(samples.values())]
+    return [speedup(each, baseline) for each in samples.values() if each is not baseline]

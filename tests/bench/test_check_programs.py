@@ -5,9 +5,9 @@ from pathlib import Path
 
 import psutil
 import pytest
+from bench.runners.languages import BY_SUFFIX
 
 from bench.runners import pyfile, registry
-from bench.runners.languages import BY_SUFFIX
 
 PROGRAMS = Path(__file__).parents[1] / "data/programs"
 C, CPP, JAVA, JS, PY = (

@@ -7,13 +7,13 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
+from bench.timing.compare import compare
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bench.errors import InputError
 from bench.report import FORMATS
 from bench.results import store
-from bench.timing.compare import compare
 
 FIXTURE = (Path(__file__).parents[1] / "data/format-1.json").read_bytes()
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from bench.timing.drift import change
+from bench.timing.rows import Row
 
 from bench.results.schema import Samples
 from bench.timing import heats, statistics
-from bench.timing.drift import change
-from bench.timing.rows import Row
 from bench.timing.standings import Standings
 
 ROUNDS, SLICES = 8, 24

@@ -16,10 +16,10 @@ from collections import defaultdict
 from itertools import pairwise
 from pathlib import Path
 
+from bench.timing.compare import compare
 from msgspec.structs import replace
 
 from bench.results import store
-from bench.timing.compare import compare
 
 EXTRA = {"plain": 0, "twin": 0, "more5": 5, "more10": 10, "more25": 25}  # percent
 

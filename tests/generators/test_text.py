@@ -87,7 +87,7 @@ def test_the_writer_is_exact():
 def test_a_board_of_several_blocks_makes_the_round_trip(gap, encoding):
     (board,) = families.generate("uniform", cells=700_000)
     saved = text.write(board).replace(" ", gap).encode(encoding)
-    assert text.read_stream(io.BytesIO(saved), "large", None) == board
+    assert text.parse(text.stream_text(io.BytesIO(saved), "large")) == board
 
 
 @given(
@@ -112,18 +112,18 @@ class Endless(io.RawIOBase):
         return self.pattern * (size // len(self.pattern))
 
 
-@pytest.mark.parametrize("pattern", [b"\0", b"y\n", b"9", b"99 1    ", b"\xff", b"1\n"])
+@pytest.mark.parametrize("pattern", [b"\0", b"y\n", b"9", b"99 1    ", b"\xfe", b"1\n"])
 def test_endless_nonsense_is_refused_after_one_block(pattern):
     stream = Endless(pattern)
     with pytest.raises(BoardError):
-        text.read_stream(stream, "stdin", None)
+        text.stream_text(stream, "stdin")
     assert stream.given <= 2**21
 
 
 def test_endless_blank_lines_are_refused_at_the_cap(monkeypatch):
     monkeypatch.setattr(text, "MOST_BYTES", 2**22)
     with pytest.raises(BoardError, match="over 4 MB"):
-        text.read_stream(Endless(b"\n"), "stdin", None)
+        text.stream_text(Endless(b"\n"), "stdin")
 
 
 def test_an_oversized_file_is_refused_unread(tmp_path):

@@ -4,8 +4,8 @@ from functools import cache
 from importlib import import_module
 
 import pytest
-
 from bench.check.plan import PROGRAM_BOARDS
+
 from generators import families, reference
 from impls import wrong
 

@@ -1,0 +1,232 @@
+"""ladderbench as a library. The command line is a client of these functions.
+
+Keywords are the commands' options. Nothing is printed, and nothing is written into the working
+folder unless `save` or `json` asks for it. Bad usage raises `InputError`, a `ValueError`.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from bench import options
+from bench.check.crosscheck import Crosscheck
+from bench.check.repair import budget
+from bench.errors import InputError
+from bench.job import Job
+from bench.options import StrPath
+from bench.outcomes import Comparison, Interrupted, Result, Stopped
+from bench.progress import Progress
+from bench.results import machine, schema, store
+from bench.runners.interface import Limits
+from bench.runners.process.workspace import Workspace
+from bench.runners.solver import Solver
+from bench.solvers.words import Given, Resolver
+from bench.stats import compare as comparing
+from bench.stats import gate
+from bench.timing.entries import Request
+from bench.timing.race import Race
+from bench.workload import cases as case_files
+from bench.workload.chunks import Case
+from bench.workload.plan import LARGER_SIZES, Plan
+from generators.families import MIX
+from generators.sites import BAEKJOON
+
+__all__ = [
+    "InputError",
+    "Interrupted",
+    "Stopped",
+    "assert_right",
+    "check",
+    "compare",
+    "load",
+    "run",
+]
+
+_PATIENCE = 60  # seconds after which a slow solver gets no more boards, unless `boards` is given
+_SILENT = Progress()
+
+
+def check(
+    *solvers: Given,
+    command: str | Iterable[str] = (),
+    boards: int | None = None,
+    cases: StrPath | Iterable[StrPath] = (),
+    cells: int | str | Iterable[int] | None = None,
+    family: str = MIX,
+    seed: int = 0,
+    rules: str = "contest",
+    site: str | None = None,
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+    jobs: int | None = None,
+    no_repair: bool = False,
+    json: StrPath | None = None,
+    save: bool = False,
+    _progress: Progress = _SILENT,
+) -> Result:
+    """Look for a small board on which each solver fails, explain it, and look for a repair.
+
+    A solver is a function of a `Board`, a path, or any SOLVER word of the command line.
+    """
+    sizes, limits = options.sizes(cells), _limits(time_limit, memory_limit, seed)
+    options.whole("--boards", boards, 1, 10**12)
+    options.whole("--jobs", jobs, 1, 256)
+    options.choice("--rules", rules, options.RULES)
+    options.choice("--site", site, options.SITE_NAMES)
+    copy = options.destination("--json", json)
+    commands = options.several(command)
+    found = Resolver(_progress.note, site).solvers(
+        solvers or ([] if commands else ["all"]), commands
+    )
+    options.family(family, sizes or (100,), rules)
+    options.site_sizes(site, sizes)
+    given = _cases(cases, found, site, rules, _progress)
+    if set(sizes) - {100} and any(solver.site == BAEKJOON for solver in found):
+        _progress.note("Beyond 100 cells, a program must read a first line of `N M CELLS`.")
+
+    plan = Plan(
+        family,
+        sizes,
+        seed,
+        rules,
+        boards=boards or (0 if given else None),
+        patience=None if boards else _PATIENCE,
+        cases=tuple(given),
+        larger=() if sizes or given or family != MIX else LARGER_SIZES,
+        saved_failures=save,
+    ).for_site(site or BAEKJOON)
+    lanes = min(jobs or min(8, machine.cores()), machine.boards_that_fit(max(sizes or [100])))
+    crosscheck = Crosscheck(found, plan, limits, lanes, any_site=site is None)
+    job = Job(found, limits, _progress, save, copy)
+
+    def so_far() -> schema.Result:
+        return schema.Result(
+            format=schema.FORMAT,
+            kind="check",
+            seed=seed,
+            rules=rules,
+            solvers=crosscheck.finished(),
+            boards_hash=plan.digest(),
+        )
+
+    def work(workspace: Workspace) -> None:
+        crosscheck.run(workspace, _progress)
+        if not no_repair and budget.repairable(crosscheck):
+            _progress.counterexamples(job.with_replays(so_far()))
+            budget.repair_all(crosscheck, workspace, _progress, lanes)
+
+    return _conduct(job, work, so_far)
+
+
+def run(
+    *solvers: Given,
+    command: str | Iterable[str] = (),
+    baseline: Given = "python_bfs",
+    cases: StrPath | Iterable[StrPath] = (),
+    cells: int | str | Iterable[int] | None = None,
+    family: str | Iterable[str] = (),
+    seed: int = 0,
+    quick: bool = False,
+    threads: int = 1,
+    fail_over: str | float | None = None,
+    time_limit: float | None = None,
+    memory_limit: int | None = None,
+    json: StrPath | None = None,
+    save: bool = False,
+    _progress: Progress = _SILENT,
+) -> Result:
+    """Check the solvers, then time those that pass beside the baseline."""
+    options.whole("--threads", threads, 1, 256)
+    if threads > machine.cores():
+        raise InputError(f"--threads {threads} is more than this machine's {machine.cores()} cores")
+    sizes, limits = options.sizes(cells), _limits(time_limit, memory_limit, seed, threads)
+    limit, copy = options.share(fail_over), options.destination("--json", json)
+    resolver, commands = Resolver(_progress.note), options.several(command)
+    found = resolver.solvers(solvers or ([] if commands else ["all"]), commands)
+    found, baseline_name = resolver.with_baseline(found, baseline)
+    names = [name.strip() for each in options.several(family) for name in str(each).split(",")]
+    for name in names or ["uniform"]:
+        options.family(name, sizes or (100,), "contest")
+    given = _cases(cases, found, None, "contest", _progress)
+
+    request = Request(
+        baseline_name, names, sizes, given, seed, quick, threads, limit, saved_failures=save
+    )
+    race = Race(found, request, limits)
+    job = Job(found, limits, _progress, save, copy)
+    return _conduct(job, lambda workspace: race.run(workspace, _progress), race.so_far)
+
+
+def compare(
+    old: schema.Result | StrPath | int | None = None,
+    new: schema.Result | StrPath | int | None = None,
+    *,
+    fail_over: str | float | None = None,
+) -> Comparison:
+    """Compare two runs: results, paths or saved numbers. By default, the last two that were saved."""
+    limit = options.share(fail_over)
+    if old is None and new is None:
+        runs = list(islice((run for _, run in store.newest_first() if run.kind == "run"), 2))[::-1]
+        if len(runs) < 2:
+            raise InputError(
+                f"compare needs two runs, and {store.RUNS} has {len(runs)}. Use `run` first."
+            )
+    elif old is None or new is None:
+        raise InputError("name two runs, OLD and NEW, or none for the last two")
+    else:
+        runs = [each if isinstance(each, schema.Result) else load(each) for each in (old, new)]
+    for which, result in zip(["old", "new"], runs, strict=True):
+        if result.kind != "run":
+            raise InputError(f"the {which} result is a check, which has no timings to compare")
+    found = comparing.compare(*runs)
+    return Comparison(found, None if limit is None else gate.between_runs(found, limit))
+
+
+def load(result: StrPath | int | None = None) -> Result:
+    """Open a result by its path or its saved number. By default, the latest that was saved."""
+    return Result.of(store.load(store.latest() if result is None else store.find(str(result))))
+
+
+def assert_right(*solvers: Given, **keywords: Any) -> None:
+    """Raise an AssertionError that explains the counterexample, unless `check` passes."""
+    __tracebackhide__ = True  # pytest then shows the caller's line, and none of ours
+    if not solvers and "command" not in keywords:
+        raise InputError("assert_right needs a solver")
+    result = check(*solvers, **keywords)
+    if not result.ok:
+        raise AssertionError(str(result))
+
+
+def _limits(seconds: float | None, megabytes: int | None, seed: int, threads: int = 1) -> Limits:
+    options.limits(seconds, megabytes)
+    options.whole("--seed", seed, 0, 2**63 - 1)
+    return Limits(seconds, megabytes, threads)
+
+
+def _cases(
+    paths: StrPath | Iterable[StrPath],
+    solvers: list[Solver],
+    site: str | None,
+    rules: str,
+    progress: Progress,
+) -> list[Case]:
+    given = [
+        case
+        for path in options.several(paths)
+        for case in case_files.read(Path(path), site, progress.note)
+    ]
+    for each in {solver.site for solver in solvers if solver.site} if rules == "contest" else []:
+        case_files.require_rules(given, each)
+    return given
+
+
+def _conduct(
+    job: Job, work: Callable[[Workspace], None], so_far: Callable[[], schema.Result]
+) -> Result:
+    result = Result.of(job.conduct(work, so_far))
+    if isinstance(job.error, KeyboardInterrupt):
+        raise Interrupted(result) from None
+    if job.error:
+        raise Stopped(result.stopped_by or str(job.error), result) from job.error
+    return result

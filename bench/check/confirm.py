@@ -1,0 +1,53 @@
+"""Does a fault come back: always, only after other boards, or only sometimes?"""
+
+from itertools import chain, repeat
+
+from bench.check.finding import Finding, fault_on, first_fault, signature
+from bench.results.schema import Recurs
+from bench.runners.interface import OVER_A_LIMIT, Fault, Runner
+from generators import reference
+
+_REPEATS = 4
+_REPLAYS = 3
+
+
+def recurs(finding: Finding, runner: Runner) -> Recurs:
+    over_a_limit = finding.fault.verdict in OVER_A_LIMIT
+    if over_a_limit and (finding.mode == "program" or not (finding.fault.at or finding.earlier)):
+        return "always"  # the sweep's own repeat was of this board alone
+    runner.stop()
+    alone = [
+        fault_on(finding.board, runner, finding.mode)
+        for _ in range(1 if over_a_limit else _REPEATS)
+    ]
+    if all(_alike(fault, finding.fault) for fault in alone):
+        return "always"
+    if alone[0] is not None:
+        return "sometimes"
+    first = _replay(finding, runner)
+    if first and all(_replay(finding, runner) == first for _ in range(_REPLAYS - 1)):
+        return "after-other-boards"
+    return "sometimes"
+
+
+def _replay(finding: Finding, runner: Runner) -> tuple[object, ...] | None:
+    """Where and how a fresh process first fails on all that the failed one had answered.
+
+    The boards are given twice over, since a timed process also makes warm-up calls.
+    """
+    runner.stop()
+    history = [*finding.earlier, finding.batch]
+    for place, batch in enumerate(chain.from_iterable(repeat(history, 2))):
+        if fault := first_fault(runner.answer(batch, finding.mode), reference.answers(batch)):
+            got = fault.got if isinstance(fault.got, int) else None
+            return place, fault.at, signature(fault), got
+    return None
+
+
+def _alike(fault: Fault | None, other: Fault) -> bool:
+    if fault is None:
+        return False
+    if other.verdict in OVER_A_LIMIT:
+        return fault.verdict in OVER_A_LIMIT
+    # Text may differ from run to run by an address or a time, and is wrong all the same.
+    return fault.verdict == other.verdict and (fault.got == other.got or isinstance(other.got, str))

@@ -1,0 +1,78 @@
+"""A program that gets almost nothing right may only have been given its input in the wrong way."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from bench.check.finding import mismatches
+from bench.runners.interface import CannotRun, Runner, unavailable
+from bench.runners.program.languages import BY_SUFFIX
+from bench.runners.solver import Solver
+from bench.solvers import sources
+from bench.workload.plan import Plan
+from generators.sites import BAEKJOON, SITES
+
+_BOARDS = 8
+_FILE_NAME = re.compile(
+    r"""(?<=["'])[^"'\n]*\.(?:txt|in|inp|dat|out)(?=["'])|(?<=open\(["'])[^"'\n]+"""
+)
+
+
+def other_form(solver: Solver, open_runner: Callable[[Solver], Runner]) -> Solver | None:
+    """The same program as a solution for another site, if it is clearly one."""
+    for other in _readings(solver):
+        if _right_answers(other, open_runner) > _BOARDS // 2:
+            return other
+    return None
+
+
+def require_standard_input(solver: Solver, open_runner: Callable[[Solver], Runner]) -> None:
+    """Raise CannotRun if the program works once the files that it opens are stdin and stdout."""
+    if solver.snapshot is None or solver.driven:
+        return
+    lines = solver.snapshot.text.split("\n")
+    code = "\n".join(line for line in lines if not line.lstrip().startswith(("//", "#")))
+    names = [n for n in _FILE_NAME.findall(code) if n != "input.txt" and "dev/std" not in n]
+    if not names:
+        return
+
+    def standard(name: re.Match[str]) -> str:
+        return "/dev/stdout" if "out" in name[0].rpartition("/")[2].lower() else "input.txt"
+
+    if (
+        _right_answers(solver.edited(_FILE_NAME.sub(standard, solver.snapshot.text)), open_runner)
+        > 1
+    ):
+        raise unavailable(
+            f"it opens the file {names[0]}, which is not there, here or at a judge. "
+            "Read standard input and print to standard output, then check it again."
+        )
+
+
+def _readings(solver: Solver) -> Iterator[Solver]:
+    if solver.snapshot is None:
+        return
+    text, language = solver.snapshot.text, BY_SUFFIX[solver.snapshot.path.suffix.lower()]
+    for site in SITES.values():
+        if site.function and sources.defines(text, language, site.function):
+            if not (site.name == solver.site and solver.driven):
+                yield sources.for_site(solver, site, driven=True)
+        if site.whole_programs and site.name != solver.site and sources.reads_input(text, language):
+            yield sources.for_site(solver, site, driven=False)
+
+
+def _right_answers(solver: Solver, open_runner: Callable[[Solver], Runner]) -> int:
+    """On plain boards, where even a solver with a fault is mostly right."""
+    site = solver.site or BAEKJOON
+    plan = Plan("uniform", SITES[site].sizes[:1], boards=_BOARDS, site=site)
+    right = 0
+    with suppress(CannotRun):
+        runner = open_runner(solver)
+        for chunk in plan.generated("program"):
+            batch, expected = chunk.load()
+            outcome = runner.answer(batch, "program")
+            right += len(outcome.answers) - len(mismatches(outcome, expected))
+            if outcome.fault or not right:
+                break
+        runner.stop()
+    return right

@@ -1,0 +1,82 @@
+"""What a solver's wrong answers, or the boards that get them, have in common."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from bench.check.finding import Answered
+from bench.results.schema import Pattern
+from generators import Board, reference
+from generators.reference import Roll
+
+_FEWEST = 5  # boards on each side of a pattern
+_MOST_BOARDS = 600
+_MOST_CELLS = 400
+_CLEAR = 0.75  # the share of a pattern's boards that fail, and of the failures that it covers
+
+Measure = Callable[[Board, list[Roll]], int]
+
+
+def _longest_row(board: Board, _: list[Roll]) -> int:
+    starts = "".join("x" if cell in board.starts else " " for cell in range(board.cells))
+    return max(map(len, starts.split()), default=0)
+
+
+# A pattern is that one of these numbers is at least some value.
+TRAITS: dict[str, Measure] = {
+    "unreachable": lambda _, route: int(not route),
+    "ladders-taken": lambda _, route: sum(roll.rests > roll.lands for roll in route),
+    "snakes-taken": lambda _, route: sum(roll.rests < roll.lands for roll in route),
+    "rolls": lambda _, route: len(route),
+    "ladders": lambda board, _: len(board.ladders),
+    "snakes": lambda board, _: len(board.snakes),
+    "jumps": lambda board, _: len(board.starts),
+    "starts-in-a-row": _longest_row,
+    "jump-to-goal": lambda board, route: int(bool(route) and route[-1].lands != board.cells),
+    "short-last-roll": lambda _, route: int(bool(route) and route[-1].face < 6),
+}
+
+
+def of_the_answers(answered: Sequence[Answered]) -> Pattern | None:
+    """One number whatever the board, or the same error on every board."""
+    wrong = [(got, right) for _, got, right in answered if got != right]
+    if len(wrong) < _FEWEST or len({right for _, right in wrong}) < 3:
+        return None
+    counts = {"wrong_with": len(wrong), "boards_with": len(answered)}
+    if len({got for _, got, _ in answered}) == 1:
+        return Pattern(kind="constant", value=wrong[0][0], **counts)
+    errors = {got - right for got, right in wrong if right > 0}
+    if len(errors) == 1 and len(wrong) > 0.9 * len(answered):
+        return Pattern(kind="offset", value=errors.pop(), **counts)
+    return None
+
+
+def of_the_boards(answered: Sequence[Answered]) -> Pattern | None:
+    """The trait that best divides the failing boards from the others, if one does so clearly."""
+    small = [each for each in answered if each[0].cells <= _MOST_CELLS][:_MOST_BOARDS]
+    boards = [(board, reference.route(board), got != right) for board, got, right in small]
+    clear = (pattern for pattern in _divisions(boards) if _is_clear(pattern))
+    return min(clear, key=lambda p: p.boards_with - p.wrong_with + p.wrong_without, default=None)
+
+
+def _divisions(boards: list[tuple[Board, list[Roll], bool]]) -> Iterator[Pattern]:
+    failures = sum(failed for _, _, failed in boards)
+    for kind, measure in TRAITS.items():
+        values = [(measure(board, route), failed) for board, route, failed in boards]
+        for least in sorted({value for value, _ in values}):
+            inside = [failed for value, failed in values if value >= least]
+            yield Pattern(
+                kind=kind,
+                value=least,
+                wrong_with=sum(inside),
+                boards_with=len(inside),
+                wrong_without=failures - sum(inside),
+                boards_without=len(boards) - len(inside),
+            )
+
+
+def _is_clear(pattern: Pattern) -> bool:
+    return (
+        min(pattern.wrong_with, pattern.boards_without) >= _FEWEST
+        and pattern.wrong_with >= _CLEAR * pattern.boards_with
+        and pattern.wrong_with >= _CLEAR * (pattern.wrong_with + pattern.wrong_without)
+        and pattern.wrong_without <= (1 - _CLEAR) * pattern.boards_without
+    )

@@ -1,0 +1,1 @@
+"""Look for a one-line edit that makes a solver right, and verify it."""

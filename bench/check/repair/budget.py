@@ -1,0 +1,66 @@
+"""Share one budget for repairs among a job's failed solvers."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from time import monotonic
+
+from msgspec.structs import replace
+
+from bench.check.crosscheck import Crosscheck
+from bench.progress import Progress
+from bench.results.schema import SolverResult
+from bench.runners.process.workspace import Workspace
+from bench.wording import listed
+
+SECONDS = 20
+_SECONDS_FOR_MANY = 30
+_FEWEST_SECONDS = 4  # less would not get through the likeliest edits
+
+
+def repairable(crosscheck: Crosscheck) -> list[SolverResult]:
+    """A fault that comes and goes cannot show that an edit has cured it."""
+    return [
+        result
+        for result in crosscheck.finished()
+        if result.failures and result.failures[0].recurs == "always" and result.form != "built-in"
+        if crosscheck.examinations[result.name].solver.snapshot
+    ]
+
+
+def repair_all(crosscheck: Crosscheck, workspace: Workspace, progress: Progress, jobs: int) -> None:
+    """Add each repair that is found to its solver's result."""
+    from bench.check.repair.search import Search
+
+    failed = repairable(crosscheck)
+    budget = SECONDS if len(failed) == 1 else _SECONDS_FOR_MANY
+    began, skipped = monotonic(), []
+
+    def repair(at: int, result: SolverResult) -> None:
+        left = began + budget - monotonic()
+        if left < 1:
+            skipped.append(result.name)
+            return
+        progress.show(f"looking for a repair of {result.name}", 1 - left / budget)
+        share = max(_FEWEST_SECONDS, left * jobs / (len(failed) - at))
+        examination, lanes = crosscheck.examinations[result.name], max(1, jobs // len(failed))
+        with suppress(OSError):  # the counterexample stands without a repair
+            found = Search(examination, result.failures, workspace, lanes).run(
+                min(share, left, SECONDS)
+            )
+            if found:
+                first, *others = result.failures
+                first = replace(
+                    first, repair=found, line=found.line if not first.blow_up else first.line
+                )
+                if not first.blow_up:
+                    first = replace(first, code=found.old.strip())
+                crosscheck.results[result.name] = replace(result, failures=[first, *others])
+        progress.step(f"looked for a repair of {result.name}")
+
+    with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(repair, range(len(failed)), failed))
+    if len(failed) > 2 * jobs:
+        unsearched = f" There was no time for {listed(skipped, 5)}." if skipped else ""
+        progress.note(
+            f"The time for repairs was shared out.{unsearched} Check one file alone for a full search."
+        )

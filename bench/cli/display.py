@@ -1,0 +1,115 @@
+"""A job in the terminal: progress on stderr while it runs, and its result on stdout."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from bench.cli import output
+from bench.errors import InputError
+from bench.progress import Progress
+
+if TYPE_CHECKING:
+    from bench.outcomes import Result
+    from bench.results import schema
+
+_COMPILING = "compiling with numba, which is slow only the first time"
+
+
+def show_job(job: Callable[[Progress], "Result"]) -> int:
+    """Print whatever the job finished, however it ended, and return the exit status."""
+    display = _Display()
+    trouble, cause = "", None
+    try:
+        from bench.outcomes import Interrupted, Stopped
+        from bench.runners.interface import CannotRun
+
+        try:
+            result = job(display)
+        except Interrupted as interruption:
+            result = interruption.result
+        except Stopped as stop:
+            result, trouble = stop.result, str(stop)
+            cause = stop.__cause__
+    finally:
+        display.close()
+    if result.solvers:
+        display.finish(result)
+    if cause and not isinstance(cause, OSError | MemoryError | InputError | CannotRun):
+        raise cause  # a bug of ours, which needs its traceback
+    if trouble:
+        output.error(trouble)
+    return 2 if trouble else result.exit_status
+
+
+class _Display(Progress):
+    """A progress bar in a terminal, and a line for each step anywhere else."""
+
+    def __init__(self) -> None:
+        self.arguments = sys.argv[1:]
+        self._open, self._started, self._told_of_compiling = True, False, False
+        self._opened = False  # the counterexamples are on the screen
+        self._later: list[str] = []
+        self._bar = None
+        if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
+            from rich import progress
+            from rich.console import Console
+
+            self._bar = progress.Progress(
+                progress.BarColumn(bar_width=20),
+                progress.TimeElapsedColumn(),
+                progress.TextColumn("{task.description}", markup=False),
+                console=Console(stderr=True),
+                refresh_per_second=4,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
+            self._task = self._bar.add_task("starting", total=1.001)
+
+    def show(self, doing: str, done: float) -> None:
+        self._started = True
+        if self._bar and self._open:
+            self._bar.start()
+            self._bar.update(self._task, description=doing, completed=done)
+
+    def step(self, finished: str) -> None:
+        if self._open and not self._bar:
+            output.note(finished)
+
+    def note(self, text: str) -> None:
+        if self._started:
+            self._later.append(text)
+        else:
+            output.note(text)
+
+    def compiling(self) -> None:
+        if self._open and not self._told_of_compiling:
+            self._told_of_compiling = True
+            if self._bar:
+                self._bar.console.print(_COMPILING, style="dim", highlight=False)
+            else:
+                output.note(_COMPILING)
+
+    def counterexamples(self, result: "schema.Result") -> None:
+        from bench.report import terminal
+
+        if self._bar:
+            self._bar.stop()
+        output.write(terminal.opening(result, *output.style()))
+        self._opened = True
+
+    def finish(self, result: "schema.Result") -> None:
+        from bench.report import terminal
+
+        if not self._opened:
+            output.write(terminal.render(result, *output.style()))
+        else:
+            output.write(terminal.closing(result, *output.style()))
+        for text in self._later:
+            output.note(text)
+
+    def close(self) -> None:
+        self._open = False
+        if self._bar:
+            self._bar.stop()

@@ -1,0 +1,139 @@
+"""What `check` and `run` share: however a job ends, what was finished is kept."""
+
+import os
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from bench.errors import InputError
+from bench.progress import Progress
+from bench.results import files, machine, store
+from bench.results.schema import Failure, Result
+from bench.runners.interface import CannotRun, Limits
+from bench.runners.process.workspace import Workspace
+from bench.runners.solver import Solver
+from bench.solvers import revisions
+from bench.waiting import interruptibly
+from bench.wording import one_line
+from bench.workload import cases
+from generators import text
+from generators.sites import BAEKJOON, SITES
+
+
+@dataclass
+class Job:
+    solvers: Sequence[Solver]
+    limits: Limits
+    progress: Progress
+    save: bool  # in .bench/
+    json: Path | None
+    error: BaseException | None = None  # what ended it early, or kept the copy from being written
+
+    def conduct(self, work: Callable[[Workspace], None], so_far: Callable[[], Result]) -> Result:
+        stopped_by = ""
+        with Workspace() as workspace:
+            try:
+                interruptibly(lambda: work(workspace))
+            except BaseException as error:
+                self.error, stopped_by = error, _explained(error, workspace)
+            # Before the workspace closes: that kills solvers, which would look like a crash.
+            result = so_far()
+        result = replace(
+            self.with_replays(result, self.progress.note),
+            created=datetime.now(UTC).isoformat(timespec="seconds"),
+            machine=machine.description(),
+            versions=machine.versions(),
+            interrupted=self.error is not None,
+            stopped_by=one_line(stopped_by),
+        )
+        if result.solvers:
+            self._store(result)
+        return result
+
+    def with_replays(self, result: Result, note: Callable[[str], None] = lambda _: None) -> Result:
+        by_name = {solver.name: solver for solver in self.solvers}
+        solvers = [
+            replace(
+                s, failures=[self._replayable(f, by_name[s.name], s.site, note) for f in s.failures]
+            )
+            for s in result.solvers
+        ]
+        return replace(result, solvers=solvers) if self.save else result
+
+    def _replayable(
+        self, failure: Failure, solver: Solver, site: str | None, note: Callable[[str], None]
+    ) -> Failure:
+        """Save the board and give the command that tries it, or else the command that found it."""
+        if not self.save:
+            return failure
+        arguments = list(self.progress.arguments)
+        try:
+            stem = cases.failure_stem(solver.name, solver.path)
+            path = cases.save_failure(stem, failure.input or failure.board)
+            if failure.recurs != "after-other-boards" and solver.words:
+                arguments = ["check", *solver.words, "--cases", str(path)]
+                arguments += self._conditions(failure, site)
+        except OSError as error:
+            note(f"{solver.name}'s board was not saved in {cases.FAILURES}: {error.strerror}.")
+        command = " ".join(map(quoted, ["ladderbench", *arguments])) if arguments else ""
+        return replace(failure, replay=command)
+
+    def _conditions(self, failure: Failure, site: str | None) -> Iterator[str]:
+        if site and site != BAEKJOON:
+            yield from ("--site", site)
+        if site and SITES[site].broken_rule(text.parse(failure.board)):
+            yield from ("--rules", "open")
+        if self.limits.time:
+            yield from ("--time-limit", f"{self.limits.time:g}")
+        if self.limits.memory:
+            yield from ("--memory-limit", str(self.limits.memory))
+
+    def _store(self, result: Result) -> None:
+        try:
+            if self.save:
+                path = store.save(result)
+                self.progress.note(f"Saved as {path}")
+                if result.kind == "run":
+                    versions = [
+                        (s.snapshot, s.revision) for s in self.solvers if s.snapshot and s.words
+                    ]
+                    revisions.keep(path, versions)
+        except OSError as error:
+            way_out = "" if self.json else " --json PATH saves it elsewhere."
+            self.progress.note(
+                f"The result was not saved in {store.RUNS}: {error.strerror}.{way_out}"
+            )
+        try:
+            if self.json:
+                files.replace(self.json, store.encode(result))
+        except OSError as error:
+            trouble = InputError(f"the result was not saved as {self.json}: {error.strerror}")
+            self.error = self.error or trouble
+
+
+def quoted(word: str) -> str:
+    """For any POSIX shell. printf spells out what a terminal would not show as it is."""
+    content = os.fsencode(word)
+    if one_line(word) == content.decode(errors="replace"):
+        return shlex.quote(one_line(word))
+    spelled = (
+        chr(byte) if (chr(byte).isalnum() and byte < 128) or byte in b"./_" else f"\\{byte:03o}"
+        for byte in content
+    )
+    return f"\"$(printf '{''.join(spelled)}')\""
+
+
+def _explained(error: BaseException, workspace: Workspace) -> str:
+    if isinstance(error, KeyboardInterrupt):
+        return ""
+    if isinstance(error, OSError):
+        return workspace.explain(error)
+    if isinstance(error, MemoryError):
+        return "there is not enough memory. Choose fewer cells or fewer --jobs."
+    if isinstance(error, CannotRun):
+        return f"a process of ladderbench's own cannot run: {error}"
+    return f"{type(error).__name__}: {error}"

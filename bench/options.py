@@ -1,0 +1,104 @@
+"""The options' values, checked in one place for the library and the command line alike."""
+
+import math
+import os
+import re
+from collections.abc import Iterable
+from numbers import Integral, Real
+from pathlib import Path
+from typing import Any
+
+from bench.errors import InputError, suggestion
+from bench.runners.program.languages import BY_SUFFIX
+
+StrPath = str | os.PathLike[str]
+SITE_NAMES = ("baekjoon", "leetcode", "hackerrank", "interviewbit", "geeksforgeeks")
+RULES = ("contest", "open")
+
+
+def several(value: object) -> list[Any]:
+    """An option that may be repeated takes one value, or any number in a list."""
+    if value is None:
+        return []
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def sizes(value: int | str | Iterable[int | str] | None) -> tuple[int, ...]:
+    words = [
+        word.strip().replace("_", "") for each in several(value) for word in str(each).split(",")
+    ]
+    for word in words:
+        if re.fullmatch(r"0[0-9]{2}", word):
+            raise InputError("--cells: a comma separates sizes, so write 10000 and not 10,000")
+        if not re.fullmatch(r"[0-9]{1,18}(\.0|e[0-9])?", word) or not 2 <= float(word) <= 10**8:
+            raise InputError(f"--cells: {word!r} is not a number of cells from 2 to 100000000")
+    return tuple(sorted({int(float(word)) for word in words}))
+
+
+def whole(option: str, value: int | None, low: int, high: int) -> None:
+    if value is not None and not (isinstance(value, Integral) and low <= value <= high):
+        raise InputError(f"{option}: {value!r} is not a whole number from {low} to {high:,}")
+
+
+def choice(option: str, value: str | None, allowed: Iterable[str]) -> None:
+    if value is not None and value not in allowed:
+        raise InputError(f"{option}: {value!r} is none of {', '.join(allowed)}")
+
+
+def limits(seconds: float | None, megabytes: int | None) -> None:
+    if seconds is not None and not (
+        isinstance(seconds, Real) and math.isfinite(seconds) and 0 < seconds <= 86_400
+    ):
+        raise InputError(
+            f"--time-limit: {seconds} is not a number of seconds above 0 and up to 86400"
+        )
+    whole("--memory-limit", megabytes, 16, 2**24)
+
+
+def share(value: str | float | None) -> float | None:
+    """5% and 5 are both 0.05."""
+    if value is None:
+        return None
+    found = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?(%?)", str(value).strip())
+    if not found or (not found[2] and 0 < float(found[1]) < 1):  # 0.05 could mean either
+        raise InputError(f"--fail-over: {value!r} is not a percentage such as '5%'")
+    return float(found[1]) / 100
+
+
+def destination(option: str, value: StrPath | None) -> Path | None:
+    """Refuse now what could only fail, or do harm, after the work is done."""
+    if value is None:
+        return None
+    path = Path(value)
+    if any(folder.exists() and not folder.is_dir() for folder in path.parents):
+        raise InputError(f"{option}: {str(path.parent)!r} is not a folder")
+    if path.is_dir():
+        raise InputError(f"{option}: {str(path)!r} is a folder")
+    if path.exists() and path.resolve().parent.parts[-2:] == (".bench", "runs"):
+        raise InputError(f"{option}: {str(path)!r} is a saved result, and is never overwritten")
+    if path.is_file() and path.suffix.lower() in {".in", ".out", *BY_SUFFIX}:
+        raise InputError(f"{option}: {str(path)!r} is a solver or a case, and is left as it is")
+    return path
+
+
+def family(name: str, cells: Iterable[int], rules: str) -> None:
+    from bench.results import machine
+    from generators import families
+
+    if name not in families.describe():
+        hint = suggestion(str(name), families.describe()) or " `ladderbench list` shows them."
+        raise InputError(f"no family is called {name!r}.{hint}")
+    for size in cells:
+        families.check_request(name, size, rules)
+        machine.require_room(size)
+
+
+def site_sizes(site: str | None, cells: Iterable[int]) -> None:
+    from generators.sites import BAEKJOON, SITES
+
+    for size in cells if site and site != BAEKJOON else []:
+        if size not in (allowed := SITES[str(site)].sizes):
+            sizes = ", ".join(map(str, sorted(set(allowed))))
+            raise InputError(
+                f"--cells: {SITES[str(site)].title}'s boards have {sizes} cells, not {size:,}"
+            )

@@ -1,0 +1,103 @@
+"""What the library returns: the saved format's records, which can also show and save themselves."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from msgspec.structs import asdict
+
+from bench import options
+from bench.report import comparison, terminal
+from bench.results import files, schema, store
+from bench.stats import gate
+from bench.stats.compare import Change, Changes
+
+
+class Result(schema.Result, frozen=True, kw_only=True):
+    """A check or a run. Its attributes are the fields of the saved format."""
+
+    @classmethod
+    def of(cls, record: schema.Result) -> Self:
+        return cls(**asdict(record))
+
+    @property
+    def ok(self) -> bool:
+        """Whether the command would have exited with 0."""
+        return self.exit_status == 0
+
+    @property
+    def exit_status(self) -> int:
+        if self.interrupted:
+            return 2 if self.stopped_by else 130
+        if any(s.verdict == "unavailable" and not s.optional for s in self.solvers):
+            return 2
+        if self.fail_over is not None:
+            return gate.against_baseline(self, self.fail_over).status
+        return 1 if any(solver.failed for solver in self.solvers) else 0
+
+    def save(self, path: options.StrPath) -> None:
+        options.destination("save", path)
+        files.replace(Path(path), store.encode(self))
+
+    def __str__(self) -> str:
+        return terminal.render(self).rstrip("\n")
+
+    def __repr__(self) -> str:
+        verdicts = ", ".join(f"{solver.name} {solver.verdict}" for solver in self.solvers)
+        return f"<ladderbench {self.kind}: {verdicts}>"
+
+    def _repr_html_(self) -> str:
+        from bench.report import page
+
+        return page.fragment(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """Two runs, row by row."""
+
+    _found: Changes
+    _gate: gate.Gate | None
+
+    @property
+    def changes(self) -> list[Change]:
+        """For each row that both runs have: `old`, `new` and `judgement`."""
+        return self._found.changes
+
+    @property
+    def ok(self) -> bool:
+        """Whether the command would have exited with 0."""
+        return self.exit_status == 0
+
+    @property
+    def exit_status(self) -> int:
+        return self._gate.status if self._gate else 0
+
+    def text(self, width: int = 80, colour: bool = False) -> str:
+        return terminal.render_blocks(comparison.blocks(self._found, self._gate), width, colour)
+
+    def __str__(self) -> str:
+        return self.text().rstrip("\n")
+
+    def __repr__(self) -> str:
+        return f"<ladderbench comparison of {len(self.changes)} rows>"
+
+    def _repr_html_(self) -> str:
+        from bench.report import page
+
+        return page.fragment_of_blocks(comparison.blocks(self._found, self._gate))
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a job. `result` holds what was finished."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+
+
+class Stopped(RuntimeError):
+    """The machine ended a job, or its result could not be written. `result` holds what there is."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result

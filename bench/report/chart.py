@@ -1,0 +1,225 @@
+"""The chart of a run: time per board, with one panel for each mode and family.
+
+It plots the tables' own figures. Several sizes give labelled lines, and one size gives a dot for
+each solver. A bar is the speed-up's 95% interval, turned into a time.
+"""
+
+import io
+import math
+import re
+import warnings
+from collections.abc import Sequence
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
+
+from bench.report import colours, rankings
+from bench.results.schema import Result, Timing
+from bench.wording import duration, one_line, shortened
+
+_MARKERS = "osD^vP<>Xph*"
+_DASHES = ["-", "--", ":"]
+_WIDEST_BAR = 4  # a factor; beyond it a bar ends in an arrow
+_INK, _GRID = "#334155", "#e2e8f0"
+_OTHER_SCRIPTS = [
+    "Noto Sans CJK KR",
+    "Noto Sans CJK JP",
+    "NanumGothic",
+    "Malgun Gothic",
+    "AppleGothic",
+]
+
+
+def render_svg(result: Result) -> bytes:
+    return _drawn(result, "svg")
+
+
+def render_png(result: Result) -> bytes:
+    return _drawn(result, "png")
+
+
+def inline(result: Result) -> str:
+    """SVG to put inside a page."""
+    svg = _drawn(result, "svg", titled=False).decode()
+    svg = re.sub(r"<defs>\s*<style.*?</style>\s*</defs>", "", svg[svg.index("<svg") :], flags=re.S)
+    return re.sub(r' xmlns(:\w+)?="[^"]*"', "", svg)
+
+
+def _drawn(result: Result, form: str, *, titled: bool = True) -> bytes:
+    installed = {font.name for font in font_manager.fontManager.ttflist}
+    settings = {
+        "svg.fonttype": "none",
+        "svg.hashsalt": "ladderbench",
+        "text.parse_math": False,
+        "text.usetex": False,
+        "font.size": 9,
+        "font.family": [
+            "DejaVu Sans",
+            *(f for f in _OTHER_SCRIPTS if f in installed),
+            "sans-serif",
+        ],
+    }
+    out = io.BytesIO()
+    # Matplotlib warns of a glyph that no font has, and of a layout that is too tight.
+    with mpl.rc_context(settings), warnings.catch_warnings(action="ignore"):  # type: ignore[arg-type]
+        metadata = dict.fromkeys(
+            ["Creator", "Date", "Format", "Type"] if form == "svg" else ["Software"]
+        )
+        _figure(result, titled).savefig(
+            out, format=form, dpi=160, metadata=metadata, facecolor="white"
+        )
+    return out.getvalue()
+
+
+def _figure(result: Result, titled: bool) -> Figure:
+    panels: dict[tuple[str, str], list[Timing]] = {}
+    for each in rankings.workloads(result):
+        timings = [timing for timing in result.timings if rankings.workload(timing) == each]
+        if timings:
+            baseline = rankings.stand_in(result, timings)
+            panel = panels.setdefault((rankings.MODES[each[0]], each[1]), [])
+            panel += [*timings, baseline] if baseline else timings
+    names = list(colours.of_solvers(result))
+    across = min(2, len(panels))
+    down = math.ceil(len(panels) / across)
+    height = (
+        max(2.4, 1.6 + 0.27 * len(names))
+        if len(result.timings) == len(names)
+        else max(3.8, 1.2 + 0.24 * len(names))
+    )
+    figure = Figure(figsize=(max(7, 5.4 * across), height * down + 0.5), layout="constrained")
+    for at, ((mode, family), timings) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(down, across, at)
+        title = f"{mode}, {one_line(family)} boards"
+        if len({timing.cells for timing in timings}) > 1:
+            _lines(axes, timings, names)
+        else:
+            _dots(axes, timings, names)
+            title += f" of {timings[0].cells:,} cells"
+        axes.set_title(shortened(title, 70), loc="left", color=_INK, fontweight="bold")
+        axes.tick_params(length=0, colors=_INK)
+        axes.spines[:].set_visible(False)
+        axes.set_axisbelow(True)
+    if titled:
+        figure.suptitle(
+            "Snakes and Ladders: time per board (lower is better)", x=0.01, ha="left", fontsize=13
+        )
+    caption = (
+        f"Bars are 95% intervals against {result.baseline}. An arrow marks one that goes further."
+    )
+    caption += f"\n{shortened(rankings.setting(result), 130)}" if titled else ""
+    figure.supxlabel(
+        "\n".join(map(one_line, caption.split("\n"))), x=0.01, ha="left", fontsize=7.5, color=_INK
+    )
+    return figure
+
+
+def _lines(axes: Axes, timings: Sequence[Timing], names: list[str]) -> None:
+    ends = []
+    for at, name in enumerate(names):
+        if own := [timing for timing in timings if timing.solver == name]:
+            cells, seconds = [t.cells for t in own], [t.seconds_per_board for t in own]
+            dashes = _DASHES[at // len(colours.PALETTE) % len(_DASHES)]
+            axes.loglog(cells, seconds, linestyle=dashes, linewidth=1.4, **_look(at))
+            ends.append((seconds[-1], cells[-1], at))
+            for timing in own:
+                _bar(axes, timing, timing.cells, at, upright=True)
+    sizes = sorted({timing.cells for timing in timings})
+    sizes = sizes[:: len(sizes) // 7 + 1]
+    axes.set_xticks(sizes, [f"{cells:,}" for cells in sizes])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlabel("cells", color=_INK)
+    axes.grid(color=_GRID)
+    low, high = axes.get_ylim()
+    _time_axis(axes.yaxis, high / low)
+
+    # Labels stand in the lines' order, each pushed up just clear of the one below.
+    gap, places = min(0.06, 1 / len(ends)), [-1.0]
+    for seconds_at_end, _, _ in sorted(ends):
+        places.append(max(math.log(seconds_at_end / low) / math.log(high / low), places[-1] + gap))
+    for rank, (seconds_at_end, last, at) in enumerate(sorted(ends), 1):
+        place = min(places[rank], 1 - gap * (len(ends) - rank))
+        axes.annotate(
+            _label(names[at]),
+            (last, seconds_at_end),
+            (1.04, place),
+            textcoords="axes fraction",
+            va="center",
+            color=colours.colour(at),
+            arrowprops={
+                "arrowstyle": "-",
+                "color": colours.colour(at),
+                "alpha": 0.35,
+                "linewidth": 0.6,
+                "relpos": (0, 0.5),
+                "shrinkB": 4,
+            },
+        )
+
+
+def _dots(axes: Axes, timings: Sequence[Timing], names: list[str]) -> None:
+    timings = sorted(timings, key=lambda timing: -timing.seconds_per_board)
+    for row, timing in enumerate(timings):
+        at = names.index(timing.solver)
+        axes.semilogx([timing.seconds_per_board], [row], **_look(at))
+        _bar(axes, timing, row, at, upright=False)
+        axes.annotate(
+            duration(timing.seconds_per_board),
+            (1.02, row),
+            xycoords=("axes fraction", "data"),
+            va="center",
+            color=_INK,
+        )
+    axes.set_yticks(range(len(timings)), [_label(timing.solver) for timing in timings])
+    axes.set_ylim(-0.6, len(timings) - 0.4)
+    axes.grid(color=_GRID)
+    low, high = axes.get_xlim()
+    axes.set_xlim(low / 1.1, high * 1.1)
+    _time_axis(axes.xaxis, high / low)
+
+
+def _bar(axes: Axes, timing: Timing, place: float, at: int, *, upright: bool) -> None:
+    if not (timing.speedup and timing.speedup_low and timing.speedup_high):
+        return
+    for bound, arrow in (
+        (timing.speedup_high, "v" if upright else "<"),
+        (timing.speedup_low, "^" if upright else ">"),
+    ):
+        factor = timing.speedup / bound
+        shown = min(_WIDEST_BAR, max(1 / _WIDEST_BAR, factor))
+        span = [timing.seconds_per_board, timing.seconds_per_board * shown]
+        points = ([place, place], span) if upright else (span, [place, place])
+        marker = arrow if shown != factor else ""
+        axes.plot(
+            *points,
+            color=colours.colour(at),
+            linewidth=1,
+            marker=marker,
+            markevery=[1],
+            fillstyle="none",
+        )
+
+
+def _time_axis(axis: Axis, span: float) -> None:
+    if span > 3:
+        axis.set_major_locator(LogLocator(subs=[1] if span > 50 else [1, 2, 5]))
+    else:
+        axis.set_major_locator(MaxNLocator(5))
+    axis.set_major_formatter(
+        FuncFormatter(lambda value, _: re.sub(r"\.0+ ", " ", duration(max(value, 1e-30))))
+    )
+    axis.set_minor_locator(NullLocator())
+
+
+def _look(at: int) -> dict[str, object]:
+    return {"color": colours.colour(at), "marker": _MARKERS[at % len(_MARKERS)], "markersize": 4.5}
+
+
+def _label(name: str) -> str:
+    """Names that are long tend to differ at one end or the other."""
+    name = one_line(name)
+    return name if len(name) <= 30 else f"{name[:13]}...{name[-14:]}"

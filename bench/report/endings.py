@@ -1,0 +1,27 @@
+"""What every format says of a job as a whole: its warnings, an early end, and its gate."""
+
+from collections.abc import Iterator
+
+from bench.report.blocks import Paragraph
+from bench.report.comparison import gate_verdict
+from bench.results.schema import Result
+from bench.stats.gate import against_baseline
+from bench.wording import one_line
+
+
+def warnings(result: Result) -> Iterator[Paragraph]:
+    yield from (
+        Paragraph(one_line(f"Warning: {warning}"), "warning") for warning in result.warnings
+    )
+    if result.stopped_by:
+        yield Paragraph(
+            one_line(f"Interrupted: this is what was finished. The cause: {result.stopped_by}"),
+            "warning",
+        )
+    elif result.interrupted:
+        yield Paragraph("Interrupted: this is what was finished.", "warning")
+
+
+def gate(result: Result) -> Iterator[Paragraph]:
+    if result.fail_over is not None:
+        yield from gate_verdict(against_baseline(result, result.fail_over))

@@ -1,0 +1,183 @@
+"""One table for each workload, and the table of start-up costs."""
+
+from collections.abc import Iterator
+
+from bench.report.blocks import VERDICT, Column, Table
+from bench.results.schema import LeftOut, Mode, Result, Timing
+from bench.wording import counted, duration, figure, megabytes, one_line, percent
+
+MODES: dict[Mode, str] = {
+    "call": "Single calls",
+    "batch": "Batches",
+    "program": "Programs",
+    "together": "Programs given several boards",
+    "sanitized": "Sanitized programs",
+}
+
+Workload = tuple[Mode, str, int]
+
+
+def workload(row: Timing | LeftOut) -> Workload:
+    return row.mode, row.family, row.cells
+
+
+def workloads(result: Result) -> list[Workload]:
+    rows: list[Timing | LeftOut] = [*result.timings, *result.left_out]
+    families = list(dict.fromkeys(row.family for row in rows))
+    return sorted(
+        set(map(workload, rows)),
+        key=lambda w: (list(MODES).index(w[0]), families.index(w[1]), w[2]),
+    )
+
+
+def title(each: Workload) -> str:
+    mode, family, cells = each
+    return f"{MODES[mode]}, {cells:,} cells, {one_line(family)}"
+
+
+def stand_in(result: Result, timings: list[Timing]) -> Timing | None:
+    """The baseline's row where it has no such mode, and was called once for each board."""
+    first = next(iter(timings), None)
+    if not (first and first.baseline_seconds_per_board and result.baseline):
+        return None
+    if any(timing.solver == result.baseline for timing in timings):
+        return None
+    return Timing(
+        solver=result.baseline,
+        mode=first.mode,
+        family=first.family,
+        cells=first.cells,
+        seconds_per_board=first.baseline_seconds_per_board,
+        speedup=1,
+        speedup_low=1,
+        speedup_high=1,
+    )
+
+
+def rankings(result: Result) -> list[Table]:
+    return [_ranking(result, each) for each in workloads(result)]
+
+
+def _ranking(result: Result, each: Workload) -> Table:
+    timings = [timing for timing in result.timings if workload(timing) == each]
+    heading = title(each)
+    if len(boards := {timing.boards for timing in timings}) == 1 and (count := boards.pop()):
+        heading += f": {counted(count, 'board')}"
+    notes = list(map(one_line, _notes(result, each, timings)))
+    if baseline := stand_in(result, timings):
+        timings = sorted([*timings, baseline], key=lambda timing: timing.seconds_per_board)
+
+    startups = {solver.name: solver.startup_seconds for solver in result.solvers}
+    columns = [
+        Column("#", numeric=True),
+        Column("solver"),
+        Column("per board", numeric=True),
+        Column("speed-up", numeric=True, drop_order=1),
+        Column("95% interval", numeric=True, drop_order=2),
+        VERDICT,
+        Column("start-up" if each[0] == "program" else "memory", numeric=True, drop_order=3),
+    ]
+    rows = []
+    for timing in timings:
+        last = (
+            duration(startups.get(timing.solver))
+            if each[0] == "program"
+            else megabytes(timing.peak_bytes)
+        )
+        rows.append(
+            [
+                str(timing.rank or "-"),
+                one_line(timing.solver),
+                duration(timing.seconds_per_board),
+                *_against_baseline(timing, result.baseline),
+                "" if timing is baseline else last,
+            ]
+        )
+    return Table(heading, columns, rows, notes, timings)
+
+
+def _notes(result: Result, each: Workload, timings: list[Timing]) -> Iterator[str]:
+    yield from (
+        f"{r.solver} is left out: {r.reason}" for r in result.left_out if workload(r) == each
+    )
+    if any(t.speedup for t in timings) and result.baseline not in [t.solver for t in timings]:
+        yield f"{result.baseline} was called in process, once for each of the same boards."
+    if timings and result.baseline and not any(timing.speedup for timing in timings):
+        yield f"There are no speed-ups, because the baseline, {result.baseline}, has no time here."
+    if few := [timing.solver for timing in timings if timing.too_few_boards]:
+        yield f"Too few boards to call {', '.join(few)} faster: one rare slow board could undo it."
+    if timings and each[0] == "program":
+        peaks = ", ".join(f"{timing.solver} {megabytes(timing.peak_bytes)}" for timing in timings)
+        yield f"Times include start-up, which is shown for an empty program. Peak memory: {peaks}."
+
+
+def _against_baseline(timing: Timing, baseline: str | None) -> list[str]:
+    if timing.solver == baseline:
+        return ["1.00x", "", "baseline"]
+    if not (timing.speedup and timing.speedup_low and timing.speedup_high):
+        return ["-", "", ""]
+    interval = f"{figure(timing.speedup_low)}-{figure(timing.speedup_high)}"
+    if timing.speedup_high > 1e4 * timing.speedup_low:
+        interval = "unbounded"
+    return [f"{figure(timing.speedup)}x", interval, timing.versus_baseline or ""]
+
+
+def startup(result: Result) -> Table | None:
+    calls = [each for each in workloads(result) if each[0] == "call"]
+    timings = {(timing.solver, workload(timing)): timing for timing in result.timings}
+    timed = [s for s in result.solvers if any((s.name, each) in timings for each in calls)]
+    if not timed:
+        return None
+    calls = [each for each in calls if each[1] == calls[0][1]]
+    shown = list(dict.fromkeys([calls[0], calls[-1]]))
+
+    def boards(timing: Timing | None) -> str:
+        return "-" if timing is None or timing.repaid_after is None else f"{timing.repaid_after:,}"
+
+    return Table(
+        "Start-up",
+        [
+            Column("solver"),
+            Column("time", numeric=True),
+            Column("memory\nafter import", numeric=True, drop_order=2),
+            *(
+                Column(f"break-even at\n{w[2]:,} cells", numeric=True, drop_order=3 * at)
+                for at, w in enumerate(shown)
+            ),
+        ],
+        [
+            [
+                one_line(solver.name),
+                duration(solver.startup_seconds),
+                megabytes(solver.startup_bytes),
+            ]
+            + [boards(timings.get((solver.name, each))) for each in shown]
+            for solver in timed
+        ],
+        [
+            "Break-even is the number of boards after which a solver has won back its extra "
+            "start-up time. A dash means that it was not shown to be faster than the baseline."
+        ],
+    )
+
+
+def method(result: Result) -> str:
+    """How to read the rankings."""
+    if result.least_effect is None or not any(timing.speedup for timing in result.timings):
+        return ""
+    if all(timing.baseline_seconds_per_board or not timing.speedup for timing in result.timings):
+        basis = "All rows of a table had the same boards."
+    else:
+        basis = "They come from paired samples, so they need not equal the ratio of two times."
+    return one_line(
+        f"Speed-ups are against {result.baseline}, on {counted(result.threads, 'core')}. {basis} "
+        f"A solver is faster or slower if its whole interval is more than "
+        f"{percent(result.least_effect)} from 1, and the same if it is within that. Solvers share "
+        "a rank unless one is clearly faster."
+    )
+
+
+def setting(result: Result) -> str:
+    machine = ", ".join(f"{v} cores" if k == "cores" else v for k, v in result.machine.items())
+    versions = ", ".join(f"{name} {version}" for name, version in result.versions.items())
+    return one_line("; ".join(filter(None, [machine, versions, f"seed {result.seed}"])))

@@ -1,0 +1,175 @@
+"""Lay out tables, boards and stories for a terminal, in ASCII but for users' own text."""
+
+import io
+import re
+import textwrap
+from dataclasses import replace
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console, JustifyMethod
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from bench.report import board_text
+from bench.report.blocks import VERDICT, WINNER, Block, Column, Table
+from bench.report.stories import Story
+from generators import Board
+
+_RULE = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
+_NARROWEST_TEXT = 14
+_NO_MARK = "\u2800"  # keeps a winner's mark in a column of its own: rich would strip a space
+_TONES = {"plain": "", "quiet": "dim", "good": "green", "warning": "yellow", "bad": "red"}
+_STYLES = {
+    **dict.fromkeys(["ok", "faster"], "green"),
+    **dict.fromkeys(["slower", "wrong", "crash", "timeout", "memory"], "red"),
+    **dict.fromkeys(["undefined-behaviour", "compile-error"], "red"),
+    **dict.fromkeys(["inconclusive", "unavailable"], "yellow"),
+}
+
+
+class Screen:
+    """Collects output. Everything goes in as `Text`, so nothing is ever read as markup."""
+
+    def __init__(self, width: int = 80, colour: bool = False) -> None:
+        self._width, self._buffer = width, io.StringIO()
+        self._console = Console(
+            file=self._buffer,
+            width=width,
+            height=25,
+            force_terminal=colour,
+            color_system="standard" if colour else None,
+        )
+
+    def text(self) -> str:
+        lines = re.sub(r" +$", "", self._buffer.getvalue().replace(_NO_MARK, " "), flags=re.M)
+        return lines.strip("\n") + "\n" if lines.strip() else ""
+
+    def verbatim(self, lines: str | Text = "", style: str = "") -> None:
+        """Never wrapped: it may be pasted."""
+        self._console.print(Text(lines, style) if isinstance(lines, str) else lines, soft_wrap=True)
+
+    def prose(self, words: str, style: str = "") -> None:
+        self.verbatim(
+            textwrap.fill(words, self._width, break_on_hyphens=False, break_long_words=False), style
+        )
+
+    def block(self, block: Block) -> None:
+        if isinstance(block, Table):
+            self.table(block)
+        else:
+            self.prose(block.text, _TONES[block.tone])
+
+    def table(self, table: Table) -> None:
+        if not self._buffer.getvalue().endswith("\n\n"):
+            self.verbatim()
+        self.prose(table.title, "bold")
+        if table.rows:
+            shown = _fitting(table, self._width)
+            self._grid(table, shown)
+            if hidden := [c.name for at, c in enumerate(table.columns) if at not in shown]:
+                self.prose(f"No room for: {', '.join(hidden)}.", "dim")
+        for note in table.notes:
+            self.prose(note, "dim")
+        self.verbatim()
+
+    def wide_table(self, table: Table) -> None:
+        """Nothing is dropped: columns that do not fit go on in a further grid below."""
+        marked = [
+            [row[0], *(c if c.endswith(WINNER) else c + _NO_MARK for c in row[1:])]
+            for row in table.rows
+        ]
+        headings = [
+            replace(c, name=c.name.replace("\n", f"{_NO_MARK}\n") + _NO_MARK)
+            for c in table.columns[1:]
+        ]
+        table = replace(table, rows=marked, columns=[table.columns[0], *headings])
+        needs = _needs(table)
+        self.prose(table.title, "bold")
+        shown = [0]
+        for at in range(1, len(needs)):
+            if len(shown) > 1 and sum(needs[each] + 2 for each in shown) + needs[at] > self._width:
+                self._grid(table, shown)
+                self.verbatim()
+                shown = [0]
+            shown.append(at)
+        self._grid(table, shown)
+        for note in table.notes:
+            self.prose(note, "dim")
+
+    def _grid(self, table: Table, shown: list[int]) -> None:
+        drawn = RichTable(box=_RULE, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+        for column in (table.columns[at] for at in shown):
+            justify: JustifyMethod = "right" if column.numeric else "left"
+            drawn.add_column(
+                Text(column.name), justify=justify, no_wrap=not column.folds, overflow="fold"
+            )
+        for row in table.rows:
+            drawn.add_row(*(Text(row[at], _style(table.columns[at], row[at])) for at in shown))
+        self._console.print(drawn)
+
+    def board(self, board: Board, columns: int = 10) -> None:
+        grid = board_text.grid(board, columns)
+        # A site's own grid is worth drawing even if the terminal has to wrap it.
+        if grid and (columns != 10 or max(map(len, grid)) <= self._width):
+            legend = board_text.LEGEND.center(max(map(len, grid)) + 2)
+            drawn = Text("\n".join(["", *grid, legend, ""]))
+            drawn.highlight_regex(r"\d+\^\d+", "green")
+            drawn.highlight_regex(r"\d+v\d+", "red")
+            drawn.highlight_regex(r"\[.*?\]", "bold reverse")
+            self.verbatim(drawn)
+        # Lines break only between rolls.
+        rolls = re.sub(r"(?<=\d) (?![+\[])|(?<=[a-z]) (?=\d)", "_", board_text.route(board))
+        lines = textwrap.fill(f"route: {rolls}", self._width, subsequent_indent=" " * 7)
+        self.verbatim(lines.replace("_", " "))
+
+    def story(self, story: Story) -> None:
+        self.prose(story.headline, f"bold {_STYLES[story.verdict]}")
+        if story.input:
+            self.verbatim(textwrap.indent(story.input, "  "))
+        if story.outcome:
+            self.prose(story.outcome, "bold")
+        if story.detail:
+            self.verbatim(textwrap.indent(story.detail, "  "))
+        if story.board:
+            self.board(story.board, story.columns)
+        for remark in story.remarks:
+            self.prose(remark)
+
+    def repair(self, story: Story) -> None:
+        self.prose(story.repair_claim, "bold")
+        old, *new = textwrap.indent(story.repair, "  ").split("\n")
+        self.verbatim(old, "red")
+        for line in new:
+            self.verbatim(line, "green")
+
+    def replay(self, story: Story) -> None:
+        if story.replay:
+            self.verbatim(f"replay: {story.replay}")
+        self.verbatim()
+
+
+def _style(column: Column, cell: str) -> str:
+    if column is VERDICT:
+        return _STYLES.get(cell, "")
+    return "bold green" if column.numeric and cell.endswith(WINNER) else ""
+
+
+def _needs(table: Table) -> list[int]:
+    needs = []
+    for at, column in enumerate(table.columns):
+        widest = max(map(cell_len, [*column.name.split("\n"), *(row[at] for row in table.rows)]))
+        needs.append(min(widest, _NARROWEST_TEXT) if column.folds else widest)
+    return needs
+
+
+def _fitting(table: Table, width: int) -> list[int]:
+    """The columns to show. Names fold, and whole columns go before any figure is cut."""
+    needs = _needs(table)
+    shown = list(range(len(needs)))
+    while sum(needs[at] + 2 for at in shown) - 2 > width:
+        first_to_go = max(shown, key=lambda at: (table.columns[at].drop_order, at))
+        if not table.columns[first_to_go].drop_order:
+            break
+        shown.remove(first_to_go)
+    return shown

@@ -1,0 +1,92 @@
+"""The table of verdicts, with a few words on why."""
+
+from bench.report.blocks import VERDICT, Column, Table
+from bench.results.schema import Failure, Result, SolverResult
+from bench.wording import counted, listed, one_line, shortened
+
+_UNSTEADY = {"sometimes": "not deterministic", "after-other-boards": "keeps state"}
+
+
+def verdicts(result: Result) -> Table:
+    columns = [
+        Column("solver"),
+        Column("form", drop_order=2),
+        VERDICT,
+        Column("boards", numeric=True, drop_order=3),
+        Column("why", drop_order=1),
+    ]
+    rows = [
+        [one_line(s.name), one_line(s.form), s.verdict, f"{s.boards:,}", one_line(why(s))]
+        for s in result.solvers
+    ]
+    return Table("Verdicts", columns, rows, [tally(result)])
+
+
+def tally(result: Result) -> str:
+    found = [solver.verdict for solver in result.solvers]
+    in_order = sorted(set(found), key=lambda verdict: (verdict != "ok", verdict))
+    counts = ", ".join(f"{found.count(verdict)} {verdict}" for verdict in in_order)
+    return f"{counted(len(found), 'solver')}: {counts or 'none finished'}."
+
+
+def coverage(result: Result) -> str:
+    """Which sizes the `ok`s cover."""
+    by_size: dict[int | None, list[str]] = {}
+    for solver in result.solvers:
+        if solver.verdict == "ok":
+            largest = max([*solver.sizes, *solver.larger_boards], default=None)
+            by_size.setdefault(largest, []).append(solver.name)
+    if not by_size:
+        return ""
+    meaning = "ok means right on every board tried, which is evidence and not proof."
+    if None in by_size:
+        return meaning
+    usual, *others = sorted(by_size, key=lambda size: -len(by_size[size]))
+    exceptions = "".join(f"; for {listed(by_size[size], 4)}, up to {size:,}" for size in others)
+    return f"{meaning} The boards had up to {usual:,} cells{exceptions}."
+
+
+def why(solver: SolverResult) -> str:
+    if solver.failures:
+        return "; ".join(dict.fromkeys(map(_why, solver.failures)))
+    if solver.verdict == "ok":
+        return "see its note" if solver.notes else ""
+    return shortened(" ".join((solver.cause or solver.detail).split()), 40)
+
+
+def source_version(solver: SolverResult) -> str:
+    """Short forms of the source's hash and its commit."""
+    parts = [f"source {solver.source_hash[:8]}"] if solver.source_hash else []
+    if solver.revision:
+        commit, dirty, _ = solver.revision.partition("-dirty")
+        parts.append(f"git {commit[:7]}{dirty}")
+    return ", ".join(parts)
+
+
+def _why(failure: Failure) -> str:
+    cause = _cause(failure)
+    if failure.repair:
+        return f"{cause}, fix line {failure.repair.line}"
+    if failure.line and not failure.blow_up:
+        return f"{cause}, line {failure.line}" if cause else f"line {failure.line}"
+    return cause
+
+
+def _cause(failure: Failure) -> str:
+    pattern, match = failure.pattern, failure.match
+    if failure.recurs != "always":
+        return _UNSTEADY[failure.recurs]
+    if failure.blow_up:
+        return f"line {failure.line} blows up"
+    if failure.mistake:
+        nearly = "nearly " if match and match.alike < match.compared else ""
+        return nearly + failure.mistake.removeprefix("wrong.")
+    if pattern and pattern.kind == "constant":
+        return f"always prints {pattern.value}"
+    if pattern and pattern.kind == "offset":
+        return f"{abs(pattern.value)} too {'many' if pattern.value > 0 else 'few'}"
+    if pattern:
+        return f"fails by {pattern.kind.replace('-', ' ')}"
+    if isinstance(failure.got, int):
+        return f"got {failure.got}, not {failure.expected}"
+    return shortened(failure.cause, 40) or ("bad access" if failure.repair else "")

@@ -1,0 +1,76 @@
+"""Import a solver and its neighbours from a snapshot, whatever has happened to the files since."""
+
+import linecache
+import os
+import sys
+from contextlib import suppress
+from importlib import abc, import_module, util
+from importlib.machinery import ModuleSpec
+from pathlib import Path
+from types import ModuleType
+
+from bench.runners.solver import Snapshot
+
+
+def run(snapshot: Snapshot, copy: Path, name: str | None) -> ModuleType:
+    """Import the snapshot's source as `name`, or else under its own name if that is free."""
+    sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, _Importer)]
+    folder = snapshot.path.parent
+    if name is None:
+        name = snapshot.path.stem
+        if not name.isidentifier() or _is_library(name, folder):
+            name = "ladderbench_solver"
+        if str(folder) not in sys.path:
+            sys.path.append(str(folder))  # last, so that a neighbour shadows no library
+    files = {
+        module: file
+        for module, file in snapshot.modules.items()
+        if "." in module or not _is_library(module, folder)
+    }
+    sys.meta_path.insert(0, _Importer(snapshot, copy, {**files, name: snapshot.path.name}))
+    sys.modules.pop(name, None)  # an earlier edit of the same solver
+    return import_module(name)
+
+
+class _Importer(abc.MetaPathFinder, abc.Loader):
+    def __init__(self, snapshot: Snapshot, copy: Path, files: dict[str, str]) -> None:
+        self._snapshot, self._files = snapshot, files
+        # `__file__` is the user's own, so that a solver finds its data. But numba trusts a cache
+        # by the file that the code names, so that is the user's only while the two are the same.
+        self._data_folder = snapshot.path.parent if snapshot.current else copy
+        self._code_folder = snapshot.path.parent if _is_on_disk(snapshot) else copy
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name not in self._files:
+            return None
+        path = Path(os.path.normpath(self._data_folder / self._files[name]))
+        inside = [str(path.parent)] if path.name == "__init__.py" else None
+        return util.spec_from_file_location(
+            name, path, loader=self, submodule_search_locations=inside
+        )
+
+    def exec_module(self, module: ModuleType) -> None:
+        file = self._files[module.__name__]
+        source, filename = self._snapshot.texts[file], os.path.normpath(self._code_folder / file)
+        linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+        exec(compile(source, filename, "exec", dont_inherit=True), module.__dict__)
+
+
+def _is_on_disk(snapshot: Snapshot) -> bool:
+    with suppress(OSError):
+        return snapshot.current and all(
+            (snapshot.path.parent / name).read_bytes() == snapshot.files[name]
+            for name in snapshot.texts
+        )
+    return False
+
+
+def _is_library(name: str, folder: Path) -> bool:
+    """Whether the name stands for something other than a file or package in the folder."""
+    try:
+        found = util.find_spec(name)
+    except ValueError:  # __main__
+        return True
+    if found is None or isinstance(found.loader, _Importer):
+        return False
+    return found.origin not in (str(folder / f"{name}.py"), str(folder / name / "__init__.py"))

@@ -1,0 +1,136 @@
+"""Load a solver from its snapshot, its compiled library or its pickle."""
+
+import linecache
+import pickle
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from importlib import import_module
+from numbers import Real
+from pathlib import Path
+from types import CodeType, FunctionType, SimpleNamespace
+
+from bench.runners.interface import CannotRun, Fault, unavailable
+from bench.runners.module.child import importing, native
+from bench.runners.solver import Solver
+from bench.wording import clipped
+from generators import Batch, Board
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A solver, and what the harness has made of it in the scratch folder."""
+
+    solver: Solver
+    copy: Path | None = None  # the folder that holds its snapshot
+    library: Path | None = None  # a compiled function's
+    search_path: tuple[str, ...] = ()  # where a pickled function's imports are found
+    working_folder: Path | None = None  # by default the user's own
+
+    @property
+    def source_path(self) -> str | None:
+        return str(self.solver.snapshot.path) if self.solver.snapshot else None
+
+    def in_users_terms(self, text: str) -> str:
+        if self.copy and self.solver.snapshot:
+            return text.replace(str(self.copy), str(self.solver.snapshot.path.parent))
+        return text
+
+    def fault(self, error: BaseException) -> Fault:
+        """With the traceback from the solver's first frame on."""
+        frames = error.__traceback__
+        while frames and is_harness(frames.tb_frame.f_code.co_filename):
+            frames = frames.tb_next
+        lines = [
+            line
+            for frame, line in traceback.walk_tb(frames)
+            if str(Path(self.in_users_terms(frame.f_code.co_filename)).absolute())
+            == self.source_path
+        ]
+        told = "".join(traceback.format_exception(type(error), error, frames))
+        return Fault(
+            "memory" if isinstance(error, MemoryError) else "crash",
+            clipped(self.in_users_terms(told)),
+            cause=type(error).__name__,
+            line=lines[-1] if lines else None,
+        )
+
+
+@dataclass(frozen=True)
+class Loaded:
+    solve: Callable[[Board], object]
+    solve_batch: Callable[[Batch], object] | None
+    max_cells: int | None
+    fault: Callable[[BaseException], Fault]
+
+
+def load(prepared: Prepared) -> Loaded:
+    solver = prepared.solver
+    try:
+        module = _namespace(prepared)
+    except BaseException as error:
+        raise _load_error(prepared, error) from None
+
+    function = None if prepared.library else solver.function
+    solve: object = module
+    for part in (function or "solve").split("."):
+        solve = getattr(solve, part, None)
+    if not callable(solve):
+        raise unavailable(f"it has no function called {function or 'solve'}")
+    solve_batch = None if function else getattr(module, "solve_batch", None)
+    most = getattr(module, "MAX_CELLS", None)
+    if most is not None and not (isinstance(most, Real) and float(most) >= 2):
+        raise unavailable(f"MAX_CELLS must be a number from 2 up, not {most!r}")
+    max_cells = None if most is None else int(min(float(most), 2**62))
+    return Loaded(solve, solve_batch, max_cells, prepared.fault)
+
+
+def is_harness(filename: str) -> bool:
+    return filename.startswith(("<frozen ", "<string>", str(Path(__file__).parent)))
+
+
+def _namespace(prepared: Prepared) -> object:
+    solver = prepared.solver
+    if prepared.library:
+        return native.load(prepared.library)
+    if solver.pickled:
+        return _unpickled(prepared)
+    if solver.snapshot and prepared.copy:
+        name = solver.target if solver.kind == "built-in" else None
+        return importing.run(solver.snapshot, prepared.copy, name)
+    return import_module(solver.target)
+
+
+def _load_error(prepared: Prepared, error: BaseException) -> CannotRun:
+    kind, fault = prepared.solver.kind, prepared.fault(error)
+    if kind in ("plug-in", "function", "compiled"):
+        return unavailable(f"it does not load in a worker process:\n{fault.detail}")
+    if kind == "built-in" and isinstance(error, ImportError | OSError | MemoryError):
+        return unavailable(clipped(str(error)))
+    if isinstance(error, SyntaxError):
+        return CannotRun(Fault("compile-error", fault.detail, cause=error.msg))
+    return CannotRun(fault)
+
+
+def _unpickled(prepared: Prepared) -> SimpleNamespace:
+    sys.path += [folder for folder in prepared.search_path if folder not in sys.path]
+    solve, max_cells, filename = pickle.loads(prepared.solver.pickled)
+    if snapshot := prepared.solver.snapshot:  # a notebook's source is in no file
+        linecache.cache[filename] = (0, None, snapshot.text.splitlines(True), filename)
+        if not snapshot.current and isinstance(solve, FunctionType):
+            old = solve.__code__
+            solve.__code__ = next(
+                code
+                for code in _nested(compile(snapshot.text, filename, "exec", dont_inherit=True))
+                if (code.co_name, code.co_firstlineno) == (old.co_name, old.co_firstlineno)
+                if code.co_freevars == old.co_freevars
+            )
+    return SimpleNamespace(solve=solve, MAX_CELLS=max_cells)
+
+
+def _nested(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _nested(constant)

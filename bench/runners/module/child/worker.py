@@ -1,0 +1,210 @@
+"""The process that holds a module solver. It reads pickled requests and writes pickled replies."""
+
+import faulthandler
+import gc
+import mmap
+import os
+import pickle
+import reprlib
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from time import perf_counter, process_time
+
+import numpy as np
+
+from bench.results.schema import Mode
+from bench.runners.interface import CannotRun, Fault, Outcome, Startup
+from bench.runners.module.child.compiling import count_compilations
+from bench.runners.module.child.loading import Prepared, load
+from bench.runners.process import posix
+from bench.wording import one_line
+from generators import Batch
+
+_WARM_UP_SECONDS = 150e-6
+
+
+class _Timer:
+    """Wall time, less the time that other processes held the core.
+
+    That part is known only if this process never waited for anything: its processor time is then
+    all of its own wall time. So sleeping, or waiting for a disk or a child, is never free.
+    """
+
+    def __init__(self) -> None:
+        self._switches, self._processor = posix.context_switches(), process_time()
+        self._began = perf_counter()
+
+    def seconds(self) -> float:
+        wall = perf_counter() - self._began
+        processor, (waits, preemptions) = process_time() - self._processor, posix.context_switches()
+        if waits == self._switches[0] and preemptions > self._switches[1]:
+            return min(wall, processor)
+        return wall
+
+
+class _Worker:
+    """Each public method answers one kind of request."""
+
+    def __init__(self, progress: memoryview) -> None:
+        self.progress = progress  # the board in hand, for the harness to read if this process dies
+        self.bare_bytes = posix.resident("VmRSS")
+        self.warm_ups: dict[Mode, Batch] = {}
+
+    def load(self, prepared: Prepared) -> tuple[bool, int | None] | Fault:
+        """Whether the solver has a batch form, and its MAX_CELLS."""
+        began = perf_counter()
+        try:
+            self.solver = load(prepared)
+        except CannotRun as error:
+            return error.fault
+        self.import_seconds = perf_counter() - began
+        return self.solver.solve_batch is not None, self.solver.max_cells
+
+    def answer(self, batch: Batch, mode: Mode, singly: bool) -> Outcome:
+        """With `singly`, `solve_batch` gets one board at a time."""
+        if mode == "batch" and not singly:
+            return self._sample(batch, mode)
+        answers: list[object] = []
+        try:
+            for at, board in enumerate(batch):
+                self.progress[0] = at
+                if mode == "call":
+                    answers.append(self.solver.solve(board))
+                elif fault := (one := self._sample(batch[at : at + 1], mode)).fault:
+                    return _outcome(answers, fault)
+                else:
+                    answers.append(one.answers[0])
+        except BaseException as error:
+            return _outcome(answers, self.solver.fault(error))
+        return _outcome(answers)
+
+    def trial(self, prepared: Prepared, batch: Batch, mode: Mode, seconds: float) -> Outcome:
+        """Load an edited solver and answer, stopping a runaway without losing the process."""
+        if isinstance(loaded := self.load(prepared), Fault):
+            return Outcome(fault=loaded)
+        try:
+            posix.interrupt_after(seconds)
+            outcome = self.answer(batch, mode, False)
+            posix.interrupt_after(0)
+        except KeyboardInterrupt:
+            return Outcome(fault=Fault("timeout"))
+        if outcome.fault and outcome.fault.cause == KeyboardInterrupt.__name__:
+            return Outcome(fault=Fault("timeout"))
+        return outcome
+
+    def warm_up(self, boards: Batch) -> Startup | Fault:
+        """Make the first calls, which compile whatever is compiled late."""
+        modes: list[Mode] = ["call", "batch"] if self.solver.solve_batch else ["call"]
+        seconds = self.import_seconds
+        for mode in modes:
+            first, again = (self._sample(boards[at : at + 1], mode) for at in (0, 1))
+            if fault := first.fault or again.fault:
+                return fault
+            seconds += max(0, first.seconds - again.seconds)
+            if again.seconds < 20 * _WARM_UP_SECONDS:  # a slow solver does not notice a cold start
+                self.warm_ups[mode] = boards
+        gc.collect()
+        gc.freeze()  # so that no sample pays to scan the libraries' objects
+        loaded = posix.resident("VmRSS")
+        return Startup(
+            seconds, max(0, loaded - self.bare_bytes) if loaded and self.bare_bytes else None
+        )
+
+    def time(self, batch: Batch, mode: Mode, weigh: bool) -> Outcome:
+        if not weigh:
+            return self._sample(batch, mode, self.warm_ups.get(mode))
+        before = posix.reset_peak()
+        outcome = self._sample(batch, mode)
+        peak = posix.resident("VmHWM")
+        return replace(outcome, peak_bytes=max(0, peak - before) if before and peak else None)
+
+    def _sample(self, batch: Batch, mode: Mode, warm_up: Batch | None = None) -> Outcome:
+        boards = list(batch) if mode == "call" else []
+        answers: list[object] = []
+        try:
+            if warm_up:
+                self._refill_caches(warm_up, mode)
+            if mode == "batch" and self.solver.solve_batch:
+                timer = _Timer()
+                given = self.solver.solve_batch(batch)
+                if not isinstance(given, np.ndarray | list) and isinstance(given, Iterable):
+                    given = list(given)  # a generator does its work here, inside the timer
+                seconds = timer.seconds()
+                return replace(_batch_outcome(given, len(batch)), seconds=seconds)
+            timer = _Timer()
+            answers.extend(map(self.solver.solve, boards))
+            seconds = timer.seconds()
+        except BaseException as error:
+            return _outcome(answers, self.solver.fault(error))
+        if len(answers) < len(boards):  # map takes a StopIteration for the end
+            fault = Fault("crash", "solve raised StopIteration", cause="StopIteration")
+            return _outcome(answers, fault)
+        return replace(_outcome(answers), seconds=seconds)
+
+    def _refill_caches(self, boards: Batch, mode: Mode) -> None:
+        """Win back the processor's caches from whichever solver ran last."""
+        until = perf_counter() + _WARM_UP_SECONDS
+        while perf_counter() < until:
+            if mode == "batch" and self.solver.solve_batch:
+                self.solver.solve_batch(boards)
+                continue
+            for board in boards:
+                self.solver.solve(board)
+                if perf_counter() > until:
+                    break
+
+
+def _bad_output(detail: str, got: str) -> Fault:
+    return Fault("wrong", detail, got, cause="bad output")
+
+
+def _batch_outcome(given: object, boards: int) -> Outcome:
+    if not (isinstance(given, list) or (isinstance(given, np.ndarray) and given.ndim == 1)):
+        return _outcome([], _bad_output("solve_batch must return a sequence", _shown(given)))
+    if len(given) != boards:
+        detail = f"solve_batch must return one answer for each board, and it was given {boards}"
+        return _outcome([], _bad_output(detail, f"{len(given)} answers"))
+    if isinstance(given, np.ndarray) and given.dtype.kind == "i":
+        return Outcome(np.array(given, np.int64))
+    return _outcome(list(given))
+
+
+def _outcome(values: list[object], fault: Fault | None = None) -> Outcome:
+    """The values up to the first that is no integer. Any fault falls on the board after them."""
+    for at, value in enumerate(values):
+        whole = isinstance(value, int | np.integer) and not isinstance(value, bool)
+        if not (whole and -(2**63) <= int(value) < 2**63):  # type: ignore[call-overload]
+            detail = "the answer is absurdly large" if whole else "the answer must be an int"
+            values, fault = values[:at], _bad_output(detail, _shown(value))
+            break
+    return Outcome(np.array(values, np.int64), fault and replace(fault, at=len(values)))
+
+
+def _shown(value: object) -> str:
+    try:
+        return one_line(reprlib.repr(value))
+    except ValueError:  # an int of thousands of digits
+        return f"<{type(value).__name__}>"
+
+
+def main(folder: str) -> None:
+    # The pipes move aside, so that a solver that prints or reads touches only the null device.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    for standard in 0, 1, 2:
+        os.dup2(os.open(os.devnull, os.O_RDWR), standard)
+    posix.forbid_core_dumps()
+
+    def reply(message: object) -> None:
+        replies.write(pickle.dumps(message, protocol=5))
+        replies.flush()
+
+    with Path(folder, "stack").open("a") as log, Path(folder, "progress").open("r+b") as shared:
+        faulthandler.enable(log, all_threads=False)
+        posix.show_stack_when_asked(log)
+        progress = memoryview(mmap.mmap(shared.fileno(), 0)).cast("q")
+        count_compilations(progress[1:])
+        worker = _Worker(progress)
+        while True:
+            method, *arguments = pickle.load(requests)
+            reply(getattr(worker, method)(*arguments))

@@ -1,0 +1,170 @@
+"""The harness's end of a worker: send a request, and watch the limits until the reply comes."""
+
+import os
+import pickle
+import queue
+import re
+import shutil
+import struct
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from time import monotonic, sleep
+from typing import IO, Any
+
+import psutil
+
+from bench.results import machine
+from bench.results.schema import Verdict
+from bench.runners.interface import Fault
+from bench.runners.module.child.loading import Prepared, is_harness
+from bench.runners.process import posix
+from bench.runners.process.workspace import Workspace
+from bench.wording import clipped
+
+_POLL_SECONDS = 0.025
+_MOST_SECONDS_COMPILING = 120
+_PROGRESS = struct.Struct("qq")  # the worker's board in hand, and its compilations under way
+_THREAD_COUNTS = ["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+_BOOT = """
+import sys
+if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
+from bench.runners.module.child.worker import main
+main(sys.argv[2])
+"""
+_ENDED = object()
+
+
+class WatchedWorker:
+    def __init__(
+        self, prepared: Prepared, workspace: Workspace, threads: int, env: Mapping[str, str] = {}
+    ) -> None:
+        self._prepared, self._folder = prepared, workspace.folder()
+        (self._folder / "progress").write_bytes(bytes(_PROGRESS.size))
+        (self._folder / "stack").touch()
+        env = {**os.environ, **dict.fromkeys(_THREAD_COUNTS, str(threads)), **env}
+        self._process = workspace.spawn(
+            [sys.executable, "-P", "-c", _BOOT, Path(__file__).parents[3], self._folder],
+            env,
+            cwd=prepared.working_folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        self.pid = self._process.pid
+        self._info = psutil.Process(self.pid)
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        threading.Thread(target=self._listen, args=[self._process.stdout], daemon=True).start()
+
+    def ask(self, request: object, seconds: float, megabytes: int, *, grace: float = 0) -> Any:
+        """The reply, or a Fault if the worker died or exceeded a limit.
+
+        The clock starts again with each board, and the first has `grace` seconds more. Memory is
+        what the worker gains while it works on this request. Neither counts while numba compiles.
+        """
+        data = pickle.dumps(request, protocol=5)
+        with (self._folder / "progress").open("r+b", buffering=0) as progress:
+            progress.write(struct.pack("q", 0))  # back to the first board
+            before = self._resident() + 3 * len(data)  # the boards themselves are not its doing
+            with suppress(OSError):  # if it is dead, the watch will say so
+                assert self._process.stdin
+                self._process.stdin.write(data)
+                self._process.stdin.flush()
+            return self._watch(progress, seconds, grace, before, megabytes)
+
+    def _watch(
+        self, progress: IO[bytes], seconds: float, grace: float, before: int, megabytes: int
+    ) -> Any:
+        began = now = monotonic()
+        board, deadline, gained, resident = 0, began + seconds + grace, 0, before
+        while True:
+            reply = None
+            with suppress(queue.Empty):
+                reply = self._replies.get(timeout=_POLL_SECONDS)
+                if reply is not _ENDED:
+                    return reply
+            then, now = now, monotonic()
+            progress.seek(0)
+            at, compiling = _PROGRESS.unpack(progress.read(_PROGRESS.size))
+            if at != board:
+                board, deadline = at, now + seconds
+            if reply is _ENDED or (self._process.poll() is not None and self._replies.empty()):
+                return self._death(board)
+
+            earlier, resident = resident, self._resident()
+            if compiling and now - began < _MOST_SECONDS_COMPILING:
+                deadline += now - then
+            else:
+                gained += resident - earlier
+            if resident - before > 2**28 and machine.free_bytes() < 2**28:
+                what = "it used all the memory that was free"
+                return Fault("memory", what, at=board, cause=what)
+            if gained >= megabytes << 20:
+                return self._over_a_limit("memory", f"it took more than {megabytes:,} MB", board)
+            if now >= deadline:
+                return self._over_a_limit("timeout", f"no answer within {seconds:.3g} s", board)
+
+    def kill(self) -> None:
+        posix.signal_group(self.pid, "SIGKILL")
+        self._process.kill()
+        self._process.wait()
+        with suppress(OSError):
+            assert self._process.stdin
+            self._process.stdin.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _listen(self, pipe: IO[bytes]) -> None:
+        with pipe, suppress(Exception):  # the end of the pipe, or half a reply
+            while True:
+                self._replies.put(pickle.load(pipe))
+        self._replies.put(_ENDED)
+
+    def _resident(self) -> int:
+        with suppress(psutil.Error):
+            return self._info.memory_info().rss
+        return 0
+
+    def _over_a_limit(self, verdict: Verdict, what: str, board: int) -> Fault:
+        """A fault that shows where the solver is now."""
+        log = self._folder / "stack"
+        log.write_bytes(b"")
+        posix.ask_for_stack(self.pid)
+        stack = ""
+        for _ in range(20):
+            sleep(0.01)
+            stack, earlier = log.read_text(errors="replace"), stack
+            if stack and stack == earlier:
+                break
+        detail, line = self._with_frames(what, stack)
+        return Fault(verdict, detail, at=board, cause=what, line=line)
+
+    def _death(self, board: int) -> Fault:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(1)
+        status = self._process.returncode or 0
+        cause, how = posix.ending(status)
+        log = (self._folder / "stack").read_text(errors="replace")
+        detail, line = self._with_frames(f"its process {how}", log.partition("Fatal Python")[2])
+        outside = posix.killed_from_outside(status)
+        return Fault("crash", detail, at=board, outside_cause=outside, cause=cause, line=line)
+
+    def _with_frames(self, what: str, stack: str) -> tuple[str, int | None]:
+        """Add the solver's frames from a faulthandler dump, and find its innermost own line."""
+        found = re.findall(r'^  File "(.*)", line (\d+)(.*)$', stack, re.MULTILINE)
+        frames = [
+            (self._prepared.in_users_terms(_unescaped(file)), int(line), rest)
+            for file, line, rest in reversed(found)
+            if not is_harness(file)
+        ]
+        shown = [f'  File "{file}", line {line}{rest}' for file, line, rest in frames]
+        own = [line for file, line, _ in frames if file == self._prepared.source_path]
+        return clipped("\n".join([f"{what}, at:", *shown]) if shown else what), max(
+            own[-1:], default=None
+        )
+
+
+def _unescaped(path: str) -> str:
+    return re.sub(r"\\u([0-9a-f]{4})", lambda code: chr(int(code[1], 16)), path)

@@ -1,0 +1,1 @@
+"""Scratch folders, child processes, and the calls that depend on the platform."""

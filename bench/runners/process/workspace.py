@@ -1,0 +1,79 @@
+"""One job's scratch folder and child processes, which end with it however it ends."""
+
+import errno
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from bench.errors import InputError
+
+
+class Closed(Exception):
+    """The job is ending, so no new process may start."""
+
+
+class Workspace:
+    """Every child gets a TMPDIR inside the scratch folder, by which the janitor knows it."""
+
+    def __enter__(self) -> Self:
+        self._lock = threading.Lock()
+        self._closed = False
+        self._root = _scratch_folder()
+        self._janitor = subprocess.Popen(
+            [sys.executable, "-P", Path(__file__).with_name("janitor.py"), self._root],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._closed = True
+        self._janitor.communicate()
+
+    @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """For making a folder or a process, which must not slip in behind the janitor."""
+        with self._lock:
+            if self._closed:
+                raise Closed
+            yield
+
+    def folder(self) -> Path:
+        with self.held_open():
+            return Path(tempfile.mkdtemp(dir=self._root))
+
+    def explain(self, error: OSError) -> str:
+        """What the system refused, and what to do about it."""
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return f"the temporary folder {self._root.parent} is full. Set TMPDIR to another."
+        if error.errno == errno.EFBIG:
+            return "a scratch file exceeds the system's limit on file size. See `ulimit -f`."
+        return f"{error.filename or 'the system refused'}: {error.strerror or error}"
+
+    def spawn(
+        self, command: Sequence[str | Path], env: Mapping[str, str], **options: Any
+    ) -> "subprocess.Popen[bytes]":
+        """Start a process in a session of its own, out of reach of the terminal's Ctrl-C."""
+        with self.held_open():
+            env = {**env, "TMPDIR": str(self._root)}
+            return subprocess.Popen(command, env=env, start_new_session=True, **options)
+
+
+def _scratch_folder() -> Path:
+    places = ["/dev/shm"]  # it is memory, so it has room when the disk has none
+    with suppress(OSError):
+        places.insert(0, tempfile.gettempdir())  # the first usual place that takes a write
+    for place in places:
+        if os.access(place, os.W_OK):
+            with suppress(OSError):
+                return Path(tempfile.mkdtemp(prefix="ladderbench-", dir=place)).resolve()
+    raise InputError("no scratch folder can be made. Set TMPDIR to a folder with free space.")

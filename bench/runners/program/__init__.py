@@ -1,0 +1,1 @@
+"""Programs that read a board from standard input: build, launch and judge."""

@@ -1,0 +1,141 @@
+"""Turn a source file or a command line into something that can be run many times."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from bench.results.schema import Mode
+from bench.runners.interface import CannotRun, Fault, unavailable
+from bench.runners.process.workspace import Workspace
+from bench.runners.program import drivers, toolchain
+from bench.runners.program.code import bare
+from bench.runners.program.languages import BY_SUFFIX, Command, Dialect, Language
+from bench.runners.program.toolchain import Source
+from bench.runners.solver import Solver
+
+_SANITIZER_OPTIONS = {
+    "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:alloc_dealloc_mismatch=0",
+    "UBSAN_OPTIONS": "print_stacktrace=1",
+}
+
+
+@dataclass(frozen=True)
+class Build:
+    folder: Path  # copied for each runner; the command runs in the copy
+    command: Command
+    source: Source | None = None
+    dialect: Dialect = field(default_factory=Dialect)
+    main: str = ""  # the class that Java starts
+    env: dict[str, str] = field(default_factory=dict)
+
+
+def from_command(line: str, workspace: Workspace) -> dict[Mode, Build]:
+    """The command will run in a scratch folder, so words that name files here become full paths."""
+    program, *arguments = shlex.split(line)
+    found = shutil.which(program)
+    if found is None:
+        raise unavailable(f"{program} was not found, or may not be run")
+    for at, word in enumerate(arguments):
+        if os.path.exists(word) and (at == 0 or arguments[at - 1] != "-m"):  # noqa: PTH110
+            arguments[at] = str(Path(word).absolute())
+    return {"program": Build(workspace.folder(), (str(Path(found).absolute()), *arguments))}
+
+
+def from_source(solver: Solver, copy: Path, workspace: Workspace) -> dict[Mode, Build]:
+    """The plain build, and a sanitized one if the language and the toolchain can make it."""
+    source = _source(solver, copy)
+    language = source.language
+    toolchain.require(language, language.compile[0], language.run[0])
+    if solver.driven:
+        source = replace(source, wrap=lambda text: drivers.for_site(language, solver, text))
+    errors = []
+    with ThreadPoolExecutor(1) as beside:
+        for dialect in language.dialects:
+            sanitized = None
+            if language.sanitize:
+                flags = Dialect((*dialect.flags, *language.sanitize))
+                sanitized = beside.submit(_program, source, flags, workspace)
+            try:
+                builds: dict[Mode, Build] = {"program": _program(source, dialect, workspace)}
+            except CannotRun as error:
+                errors.append(error)
+                continue
+            if sanitized and not sanitized.exception():
+                builds["sanitized"] = replace(sanitized.result(), env=_SANITIZER_OPTIONS)
+            return builds
+    raise _after_control(errors[0], source, workspace)
+
+
+def library(solver: Solver, copy: Path, workspace: Workspace) -> Path:
+    """A shared library that exports the solver's function."""
+    source, function = _source(solver, copy), solver.function or ""
+    language = source.language
+    toolchain.require(language, language.library[0])
+    if not re.search(rf"\b{re.escape(function)}\s*\(", bare(source.text)):
+        raise unavailable(f"it has no function called {function}")
+    source = replace(source, wrap=lambda text: drivers.for_library(language, function, text))
+    try:
+        return toolchain.compile(source, language.library, workspace) / "a.out"
+    except CannotRun as error:
+        raise error if solver.is_edited else _after_control(error, source, workspace) from None
+
+
+def empty_program(like: Source, workspace: Workspace) -> Build:
+    source = Source(like.language, like.language.empty, Path("empty").absolute(), like.copy)
+    return _program(source, like.language.dialects[0], workspace)
+
+
+def _source(solver: Solver, copy: Path) -> Source:
+    assert solver.snapshot
+    path = solver.snapshot.path
+    source = Source(BY_SUFFIX[path.suffix.lower()], solver.snapshot.text, path, copy)
+    others = (name for name in solver.snapshot.texts if name != path.name and "/" not in name)
+    return replace(source, neighbours=tuple(n for n in others if n.endswith((".js", ".rs"))))
+
+
+def _after_control(error: CannotRun, source: Source, workspace: Workspace) -> CannotRun:
+    """A compile error is the program's only if the toolchain can build an empty program."""
+    try:
+        empty_program(source, workspace)
+    except CannotRun as control:
+        tool = source.language.compile[0]
+        return unavailable(f"{tool} cannot build even an empty program here:\n{control}")
+    return error
+
+
+def _program(source: Source, dialect: Dialect, workspace: Workspace) -> Build:
+    language = source.language
+    folder = toolchain.compile(source, (*language.compile, *dialect.flags), workspace)
+    main = _main_class(folder, Path(source.name).stem) if "{main}" in language.run else ""
+    program, *arguments = source.filled(language.run, main=main)
+    if not program.startswith("./"):
+        program = str(Path(shutil.which(program) or program).absolute())
+    return Build(
+        folder, (program, *arguments), source, dialect, main, _environment(source, language)
+    )
+
+
+def _environment(source: Source, language: Language) -> dict[str, str]:
+    if language.run[0] != sys.executable:
+        return {}
+    # A Python program finds its neighbours, but only after the libraries.
+    libraries = [entry for entry in sys.path if entry.startswith((sys.base_prefix, sys.prefix))]
+    return {"PYTHONPATH": os.pathsep.join([*libraries, str(source.copy), str(source.path.parent)])}
+
+
+def _main_class(folder: Path, preferred: str) -> str:
+    """The compiled class that has a `main` method, whatever its name and package."""
+    classes = sorted(
+        folder.rglob("*.class"),
+        key=lambda path: (path.stem != drivers.JAVA_CLASS, path.stem != preferred, path),
+    )
+    for path in classes:
+        if b"\x00\x04main" in (code := path.read_bytes()) and b"([Ljava/lang/String;)V" in code:
+            return ".".join(path.relative_to(folder).with_suffix("").parts)
+    detail = "no class has a method public static void main(String[])"
+    raise CannotRun(Fault("compile-error", detail, cause="no main method"))

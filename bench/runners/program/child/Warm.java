@@ -1,0 +1,116 @@
+import java.io.*;
+import java.lang.reflect.*;
+import java.net.*;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.*;
+import java.util.*;
+import java.util.regex.*;
+import javax.tools.*;
+
+/**
+ * Screens Java programs in one JVM, answering the same requests as launcher.py. A request names a
+ * source file. It is compiled once, and each run gets a new class loader, so no static field lasts.
+ */
+public class Warm {
+    static final Pattern REQUEST = Pattern.compile(".*\\[\"(.*)\"\\], ([^,]+), \\d+\\]");
+    static final int MOST_OUTPUT = 1 << 20;
+    static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
+    static final StandardJavaFileManager FILES =
+        COMPILER.getStandardFileManager(null, null, StandardCharsets.UTF_8);
+    static final Map<Path, Boolean> COMPILED = new HashMap<>();
+
+    /** What the source calls in place of System.exit, which would end this JVM. */
+    static final String EXIT =
+        "\nclass LadderbenchExit extends Error { static void exit(int status) {"
+        + " System.setProperty(\"ladderbench.status\", \"\" + status);"
+        + " System.out.close(); throw new LadderbenchExit(); } }";
+
+    static class Output extends ByteArrayOutputStream {
+        @Override public void write(byte[] bytes, int from, int length) {
+            if (size() > MOST_OUTPUT) throw new Error("too much output");
+            super.write(bytes, from, length);
+        }
+    }
+
+    public static void main(String[] arguments) throws Exception {
+        BufferedReader requests = new BufferedReader(new InputStreamReader(System.in));
+        PrintStream replies = System.out;
+        // The first use of these is slow, and should not be charged to a program.
+        new Scanner("1").nextInt();
+        String.format("%d", Arrays.stream(new String[] {"1"}).mapToInt(Integer::parseInt).sum());
+        replies.println("ready");
+        for (String line; (line = requests.readLine()) != null; ) {
+            Matcher request = REQUEST.matcher(line);
+            request.matches();
+            Path source = Paths.get(request.group(1));
+            if (!COMPILED.computeIfAbsent(source, Warm::compile)) {
+                replies.println("{\"status\": 1, \"limit\": \"start\"}");
+                continue;
+            }
+            run(source.getParent(), arguments[0], Double.parseDouble(request.group(2)), replies);
+        }
+    }
+
+    static boolean compile(Path source) {
+        try {
+            String text = Files.readString(source).replace("System.exit(", "LadderbenchExit.exit(");
+            Files.writeString(source, text.contains("LadderbenchExit") ? text + EXIT : text);
+        } catch (IOException error) {
+            return false;
+        }
+        List<String> options = List.of(
+            "-proc:none", "-nowarn", "-XDstringConcat=inline", "-cp", ".", "-d", "" + source.getParent());
+        return COMPILER.getTask(Writer.nullWriter(), FILES, unused -> {}, options, null,
+            FILES.getJavaFileObjects(source.toFile())).call();
+    }
+
+    @SuppressWarnings({"deprecation", "removal"})
+    static void run(Path classes, String main, double seconds, PrintStream replies) throws Exception {
+        Output out = new Output(), err = new Output();
+        System.setIn(new ByteArrayInputStream(Files.readAllBytes(Paths.get(".stdin"))));
+        System.setOut(new PrintStream(out));
+        System.setErr(new PrintStream(err));
+        System.clearProperty("ladderbench.status");
+        URL[] places = {classes.toUri().toURL(), Paths.get("").toAbsolutePath().toUri().toURL()};
+        URLClassLoader loader = new URLClassLoader(places, ClassLoader.getPlatformClassLoader());
+        int[] status = {0};
+        Thread program = new Thread(null, () -> {
+            try {
+                Method start = loader.loadClass(main).getMethod("main", String[].class);
+                start.setAccessible(true);
+                start.invoke(null, (Object) new String[0]);
+            } catch (Throwable thrown) {
+                status[0] = 1;
+                (thrown.getCause() == null ? thrown : thrown.getCause()).printStackTrace();
+            }
+        }, "main", 1 << 23);
+        program.start();
+        program.join((long) Math.ceil(1000 * seconds));
+        boolean late = program.isAlive();
+        if (late) {
+            try {
+                Thread.class.getMethod("stop").invoke(program);
+                program.join(200);
+            } catch (ReflectiveOperationException gone) {
+                // From Java 20 on a thread cannot be stopped, and this JVM ends with it below.
+            }
+        }
+        boolean stuck = program.isAlive();
+        replies.printf(
+            "{\"status\": %d, \"limit\": %s, \"stdout\": %s, \"stderr\": %s, \"last\": %b}%n",
+            Integer.getInteger("ladderbench.status", status[0]), late ? "\"timeout\"" : null,
+            quoted(out), quoted(err), stuck);
+        if (stuck) Runtime.getRuntime().halt(0);
+        loader.close();
+    }
+
+    static String quoted(Output output) {
+        StringBuilder text = new StringBuilder("\"");
+        for (char each : output.toString(StandardCharsets.ISO_8859_1).toCharArray()) {
+            if (text.length() > 8192) break;
+            boolean plain = each >= ' ' && each <= '~' && each != '"' && each != '\\';
+            text.append(plain ? "" + each : String.format("\\u%04x", (int) each));
+        }
+        return text.append('"').toString();
+    }
+}

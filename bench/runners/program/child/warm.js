@@ -1,0 +1,69 @@
+// Screens JavaScript programs: each runs in a new context of this one process, with stand-ins for
+// the usual ways to read and print. It answers the same requests as launcher.py. A program that
+// needs anything else fails here, and is then run in fresh processes.
+const fs = require("fs"), path = require("path"), util = require("util"), vm = require("vm");
+const { EventEmitter } = require("events");
+
+const MOST_OUTPUT = 2 ** 20;
+const EXIT = Symbol("exit");
+const DELIVER = new vm.Script("ladderbenchDeliver()");
+process.on("unhandledRejection", (error) => {
+  if (error !== EXIT) ending.status = 1;
+});
+let ending;
+
+function surroundings(input, deliveries) {
+  const print = (text) => {
+    if (ending.exited) return;
+    if ((ending.stdout += text).length > MOST_OUTPUT) throw new Error("too much output");
+  };
+  const lines = input.trimEnd().split("\n");
+  const stdin = Object.assign(new EventEmitter(), { fd: 0, resume() {}, setEncoding() {} });
+  deliveries.push(() => ["data", "end"].forEach((event) => stdin.emit(event, input)));
+  const createInterface = () => {
+    const reader = new EventEmitter();
+    let open = true;
+    reader.close = () => open && ((open = false), reader.emit("close"));
+    deliveries.push(() => (lines.forEach((line) => reader.emit("line", line)), reader.close()));
+    return reader;
+  };
+  const createWriteStream = (name) => ({ write: (text) => fs.appendFileSync(name, text), end() {} });
+  const readFileSync = (name, ...options) =>
+    fs.readFileSync(name === 0 || /dev\/stdin$/.test(name) ? ".stdin" : name, ...options);
+  const modules = { fs: { ...fs, readFileSync, createWriteStream }, readline: { createInterface }, path };
+  const exit = (status) => {
+    if (!ending.exited) Object.assign(ending, { status: status ?? 0, exited: true });
+    throw EXIT;
+  };
+  return {
+    require: (name) => modules[name.replace(/^node:/, "")],
+    module: { exports: {} },
+    __dirname: process.cwd(),
+    console: { log: (...values) => print(util.format(...values) + "\n"), error() {} },
+    process: { platform: process.platform, env: process.env, argv: [], stdin, stdout: { write: print }, exit },
+    ladderbenchDeliver: () => deliveries.forEach((deliver) => deliver()),
+  };
+}
+
+function run(file, seconds) {
+  const given = surroundings(fs.readFileSync(".stdin", "utf8"), []);
+  const context = vm.createContext(given, { microtaskMode: "afterEvaluate" });
+  const timeout = Math.ceil(1000 * seconds);
+  try {
+    // Inside a function, as in a real module, its variables are local and quick.
+    const source = `(function () {${fs.readFileSync(file, "utf8")}\n})()`;
+    new vm.Script(source, { filename: file }).runInContext(context, { timeout });
+    DELIVER.runInContext(context, { timeout });
+  } catch (error) {
+    if (error?.code === "ERR_SCRIPT_EXECUTION_TIMEOUT") ending.limit = "timeout";
+    else if (error !== EXIT) Object.assign(ending, { status: 1, stderr: String(error?.stack ?? error) });
+  }
+}
+
+console.log("ready");
+require("readline").createInterface({ input: process.stdin }).on("line", (request) => {
+  const [, [file], seconds] = JSON.parse(request);
+  ending = { status: 0, limit: null, stdout: "", stderr: "" };
+  run(file, seconds);
+  setImmediate(() => console.log(JSON.stringify(ending))); // after any unhandled rejection
+});

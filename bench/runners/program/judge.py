@@ -1,0 +1,112 @@
+"""Read how a program's run ended: with answers, or with a fault."""
+
+import re
+
+from bench.runners.interface import Fault
+from bench.runners.process import posix
+from bench.runners.program.launch import Ending
+from bench.runners.program.toolchain import Source
+from bench.wording import clipped, counted, one_line
+
+_OUT_OF_MEMORY = re.compile(
+    r"OutOfMemory(?:Error|Exception)|^MemoryError|out of memory|bad_alloc|memory allocation of",
+    re.M,
+)
+_EXCEPTION = re.compile(r"\b[A-Z]\w*(?:Error|Exception)\b|\bStopIteration\b|\bpanic")
+_SANITIZER_REPORT = re.compile(
+    r"runtime error: (.+)"  # UBSan
+    r"|SUMMARY: AddressSanitizer: (?!ABRT|stack-overflow|alloc-dealloc|out-of-memory)([\w-]+)"
+    r"|^Error: ((?:.+\n)+)"  # the standard library's debug mode
+    r"|/c\+\+/.*: (Assertion '.*' failed)",  # and its assertions
+    re.M,
+)
+_SPACE = " \t\r\n\f\v"
+
+
+def answers(
+    ending: Ending,
+    source: Source | None,
+    limits: tuple[float, int],
+    boards: int = 1,
+    divider: str = "",
+) -> list[int] | Fault:
+    """`limits` are the seconds and megabytes that the run had."""
+    said = _in_users_terms(ending.stderr, source)
+    if ending.limit == "start":
+        return Fault("unavailable", f"it cannot be started: {clipped(said)}")
+    if ending.limit == "timeout":
+        what = f"no answer within {limits[0]:.3g} s"
+        return Fault("timeout", what, cause=what)
+    if ending.limit == "memory" or (ending.status and _OUT_OF_MEMORY.search(said)):
+        what = f"it took more than {limits[1]:,} MB"
+        return Fault("memory", what, cause=what)
+    if ending.limit == "output":
+        return Fault("wrong", "it printed over 1 MB", _shown(ending.stdout), cause="bad output")
+    if ending.status:
+        return _crash(ending, said, source)
+    words = [word for word in re.split(f"[{_SPACE}]+", ending.stdout) if word not in ("", divider)]
+    if len(words) == boards and all(re.fullmatch(r"-?[0-9]{1,18}", word) for word in words):
+        return list(map(int, words))
+    if not words:
+        return Fault(
+            "wrong", clipped(f"it printed no answer\n{said}"), "nothing", cause="no output"
+        )
+    wanted = "one integer" if boards == 1 else counted(boards, "integer")
+    detail = f"the output must be {wanted} and nothing else. Is there a debug line or a prompt?"
+    return Fault("wrong", detail, _shown(ending.stdout), cause="bad output")
+
+
+def sanitized(ending: Ending, source: Source) -> Fault | None:
+    """Only a sanitizer's report counts: this build is too slow and large for the limits."""
+    if not (ending.status or ending.limit):
+        return None
+    said = _in_users_terms(ending.stderr, source)
+    report, line = _SANITIZER_REPORT.search(said), _own_line(said, source)
+    # With no line of the program's own, the sanitizer itself may be at fault.
+    if report is None or line is None:
+        return Fault("unavailable", "the sanitized build did not finish")
+    what = " ".join(report[report.lastindex or 0].split())
+    code = source.text.split("\n")[line - 1].strip()
+    detail = clipped(f"{source.path.name}:{line}: {what}\n    {code}")
+    return Fault("undefined-behaviour", detail, line=line)
+
+
+def _crash(ending: Ending, said: str, source: Source | None) -> Fault:
+    cause, how = posix.ending(ending.status)
+    if ending.stdout.strip(_SPACE):
+        how += f" after printing {_shown(ending.stdout)}"
+        if ending.status > 0 and not said:
+            how += ". A judge wants exit status 0: does main return 0?"
+    if names := _EXCEPTION.findall(said):
+        cause = names[-1] if "Traceback" in said else names[0]
+    return Fault(
+        "crash",
+        clipped(f"it {how}\n{said}"),
+        outside_cause=posix.killed_from_outside(ending.status),
+        cause=cause,
+        line=_own_line(said, source) if source else None,
+    )
+
+
+def _own_line(said: str, source: Source) -> int | None:
+    """The innermost line of the program's own in a trace. Python alone puts that one last."""
+    name = rf"(?<![\w.]){re.escape(source.path.name)}"
+    found = re.findall(rf'{name}", line (\d{{1,9}})', said)[::-1]
+    found += re.findall(rf"{name}:(\d{{1,9}})", said)
+    return next((int(n) for n in found if 1 <= int(n) <= source.text.count("\n") + 1), None)
+
+
+def _in_users_terms(text: str, source: Source | None) -> str:
+    if source is None or not text:
+        return text
+    text = text.replace(str(source.copy), str(source.path.parent))
+    text = re.sub(
+        r"(?m)^\tat (?:java\.base/(?:jdk\.internal|java\.lang)\.reflect|Ladderbench).*\n", "", text
+    )
+    in_scratch = rf"(?:/\S*/ladderbench-\w+/(?:\w+/)+)?\b{re.escape(source.name)}"
+    return re.sub(in_scratch, lambda _: source.path.name, text)
+
+
+def _shown(output: str) -> str:
+    output = output.strip(_SPACE)
+    return '"' + one_line(output if len(output) < 60 else f"{output[:35]} ... {output[-20:]}") + '"'

@@ -1,0 +1,195 @@
+"""The table of languages. Each row says how to check or compile a source, and how to run it.
+
+Commands are run in a folder that holds the source. In them, `{source}` is its name there, `{copy}`
+the folder with its snapshot, `{origin}` the folder it came from, `{main}` the class with `main`,
+`{memory}` the limit in MB, `{child}` the folder of warm servers, and `{cache}` a lasting folder.
+"""
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from bench.runners.program.code import public_class
+
+Command = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Dialect:
+    flags: Command = ()
+    remark: str = ""  # for a program that needs it
+
+
+@dataclass(frozen=True)
+class Language:
+    name: str
+    suffixes: tuple[str, ...]
+    install: str  # the Debian package
+    compile: Command
+    run: Command
+    empty: str  # a program that does nothing: the control, and the measure of start-up
+    dialects: tuple[Dialect, ...] = (Dialect(),)  # tried in turn until one compiles
+    sanitize: Command = ()  # further flags for a second, checked build
+    stem: Callable[[str], str] = lambda _: "solution"  # what the source file must be called
+    env: Mapping[str, str] = field(default_factory=dict)  # for the compiler
+    judge_seconds: float = 0  # what the judge allows on top of the default time limit
+    more_seconds: float = 0  # the allowance on top of a limit that the user set
+    more_megabytes: int = 0
+    warm: Command = ()  # a server that runs many boards without starting again
+    driver: str = ""  # the template that calls a site's function
+    library: Command = ()  # builds a function that is called in process
+    glue: str = ""  # the template that exports such a function
+
+
+_NEIGHBOURS = ("-iquote", "{copy}", "-iquote", "{origin}")
+_NATIVE = ("-O2", "-w", "-DONLINE_JUDGE", "-DBOJ", *_NEIGHBOURS, "{source}", "-lm")
+_SHARED = ("-O3", "-march=native", "-shared", "-fPIC", "-fvisibility=hidden", *_NEIGHBOURS)
+_SANITIZERS = ("-O0", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+# The judge's gcc only warns of these, where gcc 14 and clang refuse them.
+_OLD_C = tuple(
+    f"-Wno-error={warning}"
+    for warning in (
+        *("implicit-function-declaration", "implicit-int"),
+        *("int-conversion", "incompatible-pointer-types"),
+    )
+)
+_OLDER = "It compiles as C++{} but not as C++17. Choose that standard when you submit it."
+_PYTHON_SYNTAX = (
+    "import sys; sys.tracebacklimit = 0; compile(open(0, 'rb').read(), '{source}', 'exec')"
+)
+# G1 can use the JDK's archived heap. The quick compiler alone saves a quarter of a short run.
+_JVM = (
+    *("java", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx{memory}m"),
+    *("-DONLINE_JUDGE=1", "-DBOJ=1"),
+)
+_NODE = ("node", "--max-old-space-size={memory}")
+
+LANGUAGES = [
+    Language(
+        name="C",
+        suffixes=(".c",),
+        install="gcc",
+        compile=("gcc", *_NATIVE, *_OLD_C),
+        dialects=(
+            Dialect(("-std=gnu11",)),
+            Dialect(("-std=gnu2x",)),
+            Dialect(("-std=gnu11", "-fpermissive")),
+        ),
+        sanitize=_SANITIZERS,
+        run=("./a.out",),
+        empty="#include <stdio.h>\nint main(void) {}",
+        library=("gcc", *_SHARED, "-Werror=incompatible-pointer-types", "{source}", "-lm"),
+        glue="glue.c",
+    ),
+    Language(
+        name="C++",
+        suffixes=(".cpp", ".cc", ".cxx"),
+        install="g++",
+        compile=("g++", *_NATIVE),
+        dialects=(
+            Dialect(("-std=gnu++17",)),
+            Dialect(("-std=gnu++2a",)),
+            Dialect(("-std=gnu++14",), _OLDER.format(14)),  # a global `visit`, `size` or `data`
+            Dialect(("-std=gnu++11",), _OLDER.format(11)),  # `gets`
+        ),
+        sanitize=(*_SANITIZERS, "-D_GLIBCXX_DEBUG", "-D_GLIBCXX_ASSERTIONS"),
+        run=("./a.out",),
+        empty="#include <iostream>\nint main() {}",
+        driver="site.cpp",
+        library=("g++", *_SHARED, "-std=gnu++2a", "{source}"),
+        glue="glue.c",
+    ),
+    Language(
+        name="Java",
+        suffixes=(".java",),
+        install="default-jdk-headless",
+        compile=(
+            *("javac", "-J-XX:-UsePerfData", "-J-XX:TieredStopAtLevel=1"),
+            *("-encoding", "UTF-8", "-nowarn", "-d", ".", "{source}"),
+        ),
+        run=(*_JVM, "-Xss512m", "-cp", ".", "{main}"),
+        # Neighbours come second: in a shared folder, someone's Queue.java would hide the JDK's.
+        dialects=(Dialect(), Dialect(("-sourcepath", "{copy}:{origin}"))),
+        stem=public_class,
+        empty="class Main { public static void main(String[] arguments) {} }",
+        judge_seconds=2,
+        more_seconds=1,
+        more_megabytes=256,
+        warm=(*_JVM, "{child}/Warm.java", "{main}"),
+        driver="site.java",
+    ),
+    Language(
+        name="Python",
+        suffixes=(".py",),
+        install="python3",
+        compile=(sys.executable, "-I", "-S", "-c", _PYTHON_SYNTAX),
+        run=(sys.executable, "-B", "{source}"),
+        empty="",
+        judge_seconds=4,
+        more_seconds=1,
+        more_megabytes=32,
+        warm=(sys.executable, "-B", "{child}/warm.py"),
+        driver="site.py",
+    ),
+    Language(
+        name="JavaScript",
+        suffixes=(".js",),
+        install="nodejs",
+        compile=("node", "--check", "{source}"),
+        run=(*_NODE, "--stack-size=65536", "{source}"),
+        empty="",
+        judge_seconds=4,
+        more_seconds=1,
+        more_megabytes=256,
+        warm=(*_NODE, "{child}/warm.js"),
+        driver="site.js",
+    ),
+    Language(
+        name="Rust",
+        suffixes=(".rs",),
+        install="rustc",
+        compile=("rustc", "-O", "-Awarnings", "-o", "a.out", "{source}"),
+        dialects=tuple(Dialect((f"--edition={year}",)) for year in (2021, 2018, 2015, 2024)),
+        run=("./a.out",),
+        empty="fn main() {}",
+        library=(
+            *("rustc", "-Copt-level=3", "-Ctarget-cpu=native", "-Awarnings", "--edition=2021"),
+            *("--crate-type=cdylib", "-o", "a.out", "{source}"),
+        ),
+        glue="glue.rs",
+    ),
+    Language(
+        name="Go",
+        suffixes=(".go",),
+        install="golang-go",
+        compile=("go", "build", "-o", "a.out", "{source}"),
+        env={"GOCACHE": "{cache}/go", "GO111MODULE": "off", "GOTOOLCHAIN": "local"},
+        run=("./a.out",),
+        empty="package main\nfunc main() {}",
+        judge_seconds=2,
+        more_megabytes=64,
+    ),
+    Language(
+        name="Kotlin",
+        suffixes=(".kt",),
+        install="kotlin",
+        compile=("kotlinc", "-nowarn", "-include-runtime", "-d", "solution.jar", "{source}"),
+        run=(*_JVM, "-Xss512m", "-jar", "solution.jar"),
+        empty="fun main() {}",
+        judge_seconds=2,
+        more_seconds=1,
+        more_megabytes=256,
+    ),
+    Language(
+        name="C#",
+        suffixes=(".cs",),
+        install="mono-mcs",
+        compile=("mcs", "-optimize+", "-warn:0", "-codepage:utf8", "-out:a.exe", "{source}"),
+        run=("mono", "a.exe"),
+        empty="class Program { static void Main() {} }",
+        judge_seconds=2,
+        more_seconds=1,
+        more_megabytes=256,
+    ),
+]
+BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}

@@ -1,0 +1,130 @@
+"""The harness's end of a launcher or a warm server, and the scratch folder that its runs use."""
+
+import json
+import select
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence, Set
+from contextlib import suppress
+from typing import Literal
+
+import msgspec
+
+from bench.runners.process import posix
+from bench.runners.process.workspace import Workspace
+from bench.runners.program.build import Build
+from bench.runners.program.toolchain import CHILD, clean_environment
+
+_ANSWERS = ".answers"  # the file that OUTPUT_PATH names
+_SECONDS_TO_REPLY = 30  # on top of a run's own limit
+
+
+class Ending(msgspec.Struct):
+    """How a run ended."""
+
+    status: int
+    limit: Literal["timeout", "memory", "output", "start"] | None
+    seconds: float = 0
+    peak_bytes: int = 0
+    stdout: str = ""
+    stderr: str = ""
+    last: bool = False  # the server has ended too
+
+
+class Launcher:
+    """It starts its process when it is first needed, and again if that has ended."""
+
+    def __init__(
+        self,
+        build: Build,
+        workspace: Workspace,
+        server: Sequence[str] = (),
+        site_output: bool = False,
+    ) -> None:
+        self._build, self._workspace, self._server = build, workspace, server
+        self._env = {"OUTPUT_PATH": _ANSWERS} if site_output else {}
+        self._folder = workspace.folder()
+        self._kept = {"dev", ".stdin", *(path.name for path in build.folder.iterdir())}
+        self._process: subprocess.Popen[bytes] | None = None
+        self.cores: Set[int] = frozenset()
+
+    def run(
+        self,
+        command: Sequence[str],
+        given: str,
+        seconds: float,
+        megabytes: int,
+        *,
+        as_file: bool = True,
+    ) -> Ending:
+        """`given` is the program's input, and with `as_file` it is in input.txt too."""
+        self._tidy()
+        for name in [".stdin", "input.txt"] if as_file else [".stdin"]:
+            (self._folder / name).write_text(given)
+        if self._process is None and (trouble := self._start()):
+            return Ending(status=0, limit="start", stderr=trouble)
+        assert self._process and self._process.stdin
+        request = json.dumps([str(self._folder), command, seconds, megabytes << 20])
+        try:
+            self._process.stdin.write(request.encode() + b"\n")
+            self._process.stdin.flush()
+            ending = msgspec.json.decode(self._line(seconds), type=Ending)
+        except (BrokenPipeError, msgspec.DecodeError):  # the launcher itself was killed
+            ending = Ending(status=-9, limit=None, last=True)
+        if ending.last:
+            self._end_process()
+        with suppress(OSError), (self._folder / _ANSWERS).open(errors="replace") as answers:
+            ending.stdout = answers.read(2**20) or ending.stdout
+        return ending
+
+    def stop(self) -> None:
+        self._end_process()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _start(self) -> str | None:
+        """Say what went wrong, if anything did."""
+        self._process = self._workspace.spawn(
+            [sys.executable, "-I", "-S", CHILD / "launcher.py", *self._server],
+            {**clean_environment(), **self._build.env, **self._env, "HOME": str(self._folder)},
+            cwd=self._folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        posix.pin(self._process.pid, self.cores)
+        if self._line(0) == b"ready\n":
+            return None
+        self._end_process()
+        return "the process that launches programs does not start. It needs a POSIX system."
+
+    def _line(self, seconds: float) -> bytes:
+        assert self._process and self._process.stdout
+        with suppress(OSError):  # on Windows, select takes no pipe
+            if select.select([self._process.stdout], [], [], seconds + _SECONDS_TO_REPLY)[0]:
+                return self._process.stdout.readline()
+        return b""
+
+    def _end_process(self) -> None:
+        if self._process:
+            posix.signal_group(self._process.pid, "SIGKILL")
+            self._process.kill()
+            with suppress(OSError):
+                self._process.communicate()
+        self._process = None
+
+    def _tidy(self) -> None:
+        """Leave the build in the folder, and nothing that the last run wrote."""
+        with suppress(OSError):
+            for name in "input.txt", _ANSWERS:
+                (self._folder / name).unlink(missing_ok=True)
+            if {path.name for path in self._folder.iterdir()} == self._kept:
+                return
+        if self._server:  # it cannot follow to a new folder
+            self._end_process()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        with self._workspace.held_open():
+            shutil.copytree(self._build.folder, self._folder, dirs_exist_ok=True)
+            (self._folder / "dev").mkdir()  # the judge runs in /, where ./dev/stdin is /dev/stdin
+            with suppress(OSError):
+                (self._folder / "dev/stdin").symlink_to("/dev/stdin")

@@ -1,0 +1,115 @@
+"""Run a compiler on a source, in a scratch folder."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from bench.runners.interface import CannotRun, Fault, unavailable
+from bench.runners.process import posix
+from bench.runners.process.workspace import Workspace
+from bench.runners.program.languages import Command, Language
+from bench.runners.solver import as_utf8
+from bench.wording import clipped
+
+CHILD = Path(__file__).with_name("child")
+_COMPILE_SECONDS = 120
+_PASSED_ON = ["PATH", "JAVA_HOME", "LD_LIBRARY_PATH"]  # toolchains need these to be found
+_FOR_COMPILERS = ["HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_HOME", "GOROOT"]
+_OUT_OF_RESOURCES = re.compile(
+    r"No space left on device|Disk quota exceeded|File size limit exceeded|File too large"
+    r"|virtual memory exhausted|out of memory allocating|Cannot allocate memory"
+    r"|(?:Killed|Terminated) signal terminated|insufficient memory|failed to map segment"
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    language: Language
+    text: str
+    path: Path  # the user's own file
+    copy: Path  # the folder with its snapshot
+    wrap: Callable[[str], str] = str  # adds a driver to a text, keeping the numbers of its lines
+    neighbours: tuple[str, ...] = ()  # files that must lie beside it, as no flag finds them
+
+    @cached_property
+    def name(self) -> str:
+        """A plain name, which every tool accepts."""
+        return self.language.stem(self.text) + self.language.suffixes[0]
+
+    def filled(self, words: Iterable[str], **more: str) -> Command:
+        values = {"source": self.name, "copy": self.copy, "origin": self.path.parent, **more}
+        return tuple(word.format(memory="{memory}", child=CHILD, **values) for word in words)
+
+
+def clean_environment(*more: str) -> dict[str, str]:
+    locale = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+    names = [name for name in [*_PASSED_ON, *more] if name in os.environ]
+    return {"LC_ALL": locale, **{name: os.environ[name] for name in names}}
+
+
+def require(language: Language, *tools: str) -> None:
+    for tool in tools:
+        if not tool.startswith("./") and shutil.which(tool) is None:
+            way_out = f"install it (on Debian: apt install {language.install})"
+            raise unavailable(f"{language.name} needs {tool} on the PATH: {way_out}")
+
+
+def compile(source: Source, command: Command, workspace: Workspace) -> Path:
+    """The folder that holds what was built. Raises CannotRun with the compiler's message."""
+    folder = workspace.folder()
+    for name in source.neighbours:
+        shutil.copy(source.copy / name, folder)
+    (folder / source.name).write_bytes(as_utf8(source.wrap(source.text)))
+    status, said = run(source, source.filled(command), folder, workspace)
+    if posix.killed_from_outside(status):
+        status, said = run(source, source.filled(command), folder, workspace)
+    if not status:
+        return folder
+    said = said.replace(f"{folder}/", "").replace(str(source.copy), str(source.path.parent))
+    said = said.replace(source.name, source.path.name)
+    if status < 0 or _OUT_OF_RESOURCES.search(said):
+        raise unavailable(
+            f"the machine stopped {command[0]}. Check `ulimit -a`, and the free space in "
+            f"{folder.parents[1]}.\n{clipped(said or f'It {posix.ending(status)[1]}.', lines=6)}"
+        )
+    error = re.search(r"[Ee]rror(?:\[\w+\]| CS\d+)?: (.*)|\.go:\d+:\d+: (.*)", said)
+    cause = (error[1] or error[2] or "") if error else ""
+    raise CannotRun(Fault("compile-error", clipped(said, lines=14), cause=cause))
+
+
+def run(source: Source, command: Command, folder: Path, workspace: Workspace) -> tuple[int, str]:
+    """A tool's exit status and all that it said. It gets the user's own text as its input."""
+    env = clean_environment(*_FOR_COMPILERS)
+    for name, value in source.language.env.items():
+        env[name] = value.format(cache=_cache_folder() or workspace.folder())
+    tool = workspace.spawn(
+        command,
+        env,
+        cwd=folder,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    try:
+        said = tool.communicate(as_utf8(source.text), timeout=_COMPILE_SECONDS)[0]
+    except subprocess.TimeoutExpired:
+        posix.signal_group(tool.pid, "SIGKILL")
+        tool.communicate()
+        return 1, f"error: compiling took over {_COMPILE_SECONDS} s"
+    return tool.returncode, said.decode(errors="replace")
+
+
+def _cache_folder() -> Path | None:
+    with suppress(OSError):
+        folder = user_cache_path("ladderbench", ensure_exists=True)
+        return folder if os.access(folder, os.W_OK) else None
+    return None

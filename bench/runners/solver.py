@@ -1,0 +1,94 @@
+"""A solver that has been found but not yet run, and the copy of its source that it will run from."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal, Self
+
+Kind = Literal["built-in", "plug-in", "file", "function", "compiled", "program", "command"]
+
+_CODING_LINE = re.compile(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)[-\w.]+")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """A source file and the files that it uses, as they were when the job started.
+
+    Files are named by their path from the source's folder.
+    """
+
+    path: Path  # the user's own file
+    files: dict[str, bytes]
+    texts: dict[str, str]  # those of the files that are code, decoded
+    modules: dict[str, str] = field(default_factory=dict)  # the file for each name it imports
+    current: bool = True  # as against an older version, or one with an edit of ours
+    lines: range | None = None  # the solver's own, where it is one function of a larger file
+
+    @property
+    def text(self) -> str:
+        return self.texts[self.path.name]
+
+    @property
+    def digest(self) -> str:
+        """It does not depend on the name of the source file itself."""
+        others = sorted(item for item in self.files.items() if item[0] != self.path.name)
+        return hashlib.sha256(repr((self.files[self.path.name], others)).encode()).hexdigest()[:16]
+
+    def write(self, root: Path) -> Path:
+        """Copy the files under `root`, code in UTF-8, and return the source's folder there."""
+        folder = root.joinpath(*self.path.parts[1:-1])  # the whole path, so that `..` stays inside
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, content in self.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(
+                as_utf8(self.texts[name]) if name in self.texts else content
+            )
+        return folder
+
+
+@dataclass(frozen=True)
+class Solver:
+    name: str
+    kind: Kind
+    target: str  # an import name, a path or a command line
+    form: str  # how it is taken, in a word
+    taken_as: str  # and in a phrase
+    words: tuple[str, ...] = ()  # what names it on a command line
+    source: str = ""  # how the user wrote a file or a command
+    function: str | None = None  # in place of `solve` and `solve_batch`
+    named: bool = True  # as against being one of "all"
+    snapshot: Snapshot | None = None
+    version: str | None = None  # what the user wrote after the @
+    revision: str | None = None  # the commit
+    site: str | None = None  # whose boards it is written for; None if it takes any board
+    driven: bool = False  # a site's bare function, which needs a driver around it
+    unsupported: str = ""  # why it cannot be run, if that is known already
+    pickled: bytes = b""  # a function from the caller's own process
+    is_edited: bool = False  # by us, to try a repair or to count a line
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for two ways of naming one solver."""
+        return self.target, self.function, self.version
+
+    @property
+    def digest(self) -> str | None:
+        if self.snapshot:
+            return self.snapshot.digest
+        return hashlib.sha256(self.pickled).hexdigest()[:16] if self.pickled else None
+
+    @property
+    def path(self) -> Path | None:
+        """The file, if the user named one."""
+        return self.snapshot.path if self.snapshot and self.source else None
+
+    def edited(self, text: str) -> Self:
+        assert self.snapshot
+        texts = {**self.snapshot.texts, self.snapshot.path.name: text}
+        snapshot = replace(self.snapshot, texts=texts, current=False)
+        return replace(self, snapshot=snapshot, is_edited=True)
+
+
+def as_utf8(source: str) -> bytes:
+    return _CODING_LINE.sub(r"\1utf-8", source).encode(errors="replace")

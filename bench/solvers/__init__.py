@@ -1,0 +1,1 @@
+"""From what the user named to a `Solver` that holds a snapshot of its source."""

@@ -1,0 +1,84 @@
+"""Which files in a folder are submissions."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from bench.errors import InputError
+from bench.runners.program.languages import BY_SUFFIX
+from bench.solvers.snapshots import MOST_SOURCE_BYTES
+from bench.wording import listed
+from generators.decoding import decode
+
+# These get a row that says `unavailable`, so that no one's work drops out of the table unseen.
+_OTHER_LANGUAGES = {".hs", ".php", ".rb", ".scala", ".swift", ".ts"}
+_TOOLS_FOLDERS = re.compile(r"CMakeFiles|cmake-build-.*|node_modules|site-packages|.*\.dSYM")
+# A student may be called anything, so a folder such as `build` is known by what a tool left in it.
+_TOOLS_FILES = {"CMakeCache.txt", "pyvenv.cfg", "CACHEDIR.TAG", "project.assets.json", "conda-meta"}
+_OUTPUT_FOLDERS = {"build", "dist", "out", "target", "bin", "obj"}
+_PROJECT_FILES = re.compile(
+    r"CMakeLists\.txt|Makefile|pom\.xml|build\.gradle.*|Cargo\.toml|package\.json"
+    r"|pyproject\.toml|setup\.py|.*\.(?:csproj|vcxproj|iml)"
+)
+
+
+def submissions(folder: Path, note: Callable[[str], None]) -> list[Path]:
+    skipped: list[str] = []
+    files = sorted(_files(folder, skipped))
+    sources = {path: _text(path) for path in files if path.suffix.lower() in BY_SUFFIX}
+    chosen = [
+        path
+        for path in files
+        if path.suffix.lower() in _OTHER_LANGUAGES
+        or (path in sources and not _is_helper(path, sources))
+    ]
+    if not sources:
+        raise InputError(f"{folder}: holds no source file ({' '.join(BY_SUFFIX)})")
+    if others := [*skipped, *(path.name for path in files if path not in chosen)]:
+        note(f"{folder}: skipped, as they are not submissions: {listed(others, 6)}")
+    return chosen
+
+
+def _files(folder: Path, skipped: list[str]) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        in_a_project = any(map(_PROJECT_FILES.fullmatch, names))
+        for name in list(folders):
+            if name.startswith((".", "__")):
+                folders.remove(name)
+            elif _is_a_tools(Path(parent, name)) or (in_a_project and name in _OUTPUT_FOLDERS):
+                folders.remove(name)
+                skipped.append(f"{Path(parent, name).relative_to(folder)}/")
+        paths = (Path(parent, name) for name in names if not name.startswith((".", "__")))
+        yield from filter(Path.is_file, paths)
+
+
+def _is_a_tools(folder: Path) -> bool:
+    if _TOOLS_FOLDERS.fullmatch(folder.name):
+        return True
+    marked = any(os.path.exists(folder / name) for name in _TOOLS_FILES)  # noqa: PTH110
+    return marked and not (folder / "CMakeLists.txt").exists()  # one may build among the sources
+
+
+def _is_helper(path: Path, sources: dict[Path, str]) -> bool:
+    """A Python or Java file that a neighbour uses, and that gives no answer of its own."""
+    name = re.escape(path.stem)
+    signs = {
+        ".py": (rf"^\s*(?:from|import)\s+{name}\b", r"\bprint\b|\bstdout\b|def solve\(board"),
+        ".java": (rf"\b{name}\b", r"\bmain\s*\("),
+    }
+    if path.suffix not in signs:
+        return False
+    used, answers = signs[path.suffix]
+    return not re.search(answers, sources[path]) and any(
+        re.search(used, text, re.M)
+        for other, text in sources.items()
+        if other != path and (other.parent, other.suffix) == (path.parent, path.suffix)
+    )
+
+
+def _text(path: Path) -> str:
+    with suppress(OSError), path.open("rb") as stream:
+        return decode(stream.read(MOST_SOURCE_BYTES))
+    return ""

@@ -1,0 +1,96 @@
+"""A function of the caller's own as a solver. Its pickle is its snapshot."""
+
+import inspect
+import linecache
+import sys
+import sysconfig
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType, ModuleType
+
+import cloudpickle
+
+from bench.errors import InputError
+from bench.runners.solver import Snapshot, Solver
+from bench.wording import one_line
+
+_OUR_PACKAGES = ("bench", "generators", "impls")
+
+
+def solver_of(function: Callable[..., object]) -> Solver:
+    name = one_line(getattr(function, "__name__", type(function).__name__))
+    try:
+        with suppress(ValueError):  # not every callable has a signature
+            inspect.signature(function).bind("board")
+    except TypeError as error:
+        raise InputError(f"{name} must take one argument, the board: {error}") from None
+    module = sys.modules.get(getattr(function, "__module__", None) or "")
+    max_cells = getattr(function, "MAX_CELLS", getattr(module, "MAX_CELLS", None))
+    filename = function.__code__.co_filename if isinstance(function, FunctionType) else ""
+    return Solver(
+        name,
+        "function",
+        f"{name} at {id(function)}",
+        "function",
+        f"the function {name}(board)",
+        snapshot=_snapshot(function, filename) if isinstance(function, FunctionType) else None,
+        pickled=_pickled((function, max_cells, filename), name, module),
+    )
+
+
+def _pickled(payload: object, name: str, module: ModuleType | None) -> bytes:
+    """The user's own modules travel by value: a worker might not find them, or find them edited."""
+    by_value = [each for each in _reached_from(module) if each.__name__ != "__main__"]
+    by_value = [
+        m for m in by_value if m.__name__ not in cloudpickle.list_registry_pickle_by_value()
+    ]
+    try:
+        for each in by_value:
+            cloudpickle.register_pickle_by_value(each)
+        return bytes(cloudpickle.dumps(payload))
+    except Exception as error:  # an object's own __reduce__ can raise anything
+        raise InputError(
+            f"{name} cannot be sent to a worker process, because of something that it uses: "
+            f"{error}. Create that object inside the function, or put the solver in a file and "
+            "pass its path."
+        ) from None
+    finally:
+        for each in by_value:
+            cloudpickle.unregister_pickle_by_value(each)
+
+
+def _reached_from(module: ModuleType | None) -> list[ModuleType]:
+    """The module if it is the user's own, and those of their own that it has imported from."""
+    found = [module] if module and (module.__name__ == "__main__" or _is_own(module)) else []
+    for each in found:
+        for value in list(vars(each).values()):
+            home = (
+                inspect.getmodule(value)
+                if inspect.isfunction(value) or inspect.isclass(value)
+                else value
+            )
+            if isinstance(home, ModuleType) and _is_own(home) and home not in found:
+                found.append(home)
+    return found
+
+
+def _is_own(module: ModuleType) -> bool:
+    file = Path(vars(module).get("__file__") or "")
+    installed = {"site-packages", "dist-packages"}.intersection(file.parts)
+    return (
+        file.suffix == ".py"
+        and sys.modules.get(module.__name__) is module
+        and module.__name__.partition(".")[0] not in _OUR_PACKAGES
+        and not (installed or file.is_relative_to(sysconfig.get_path("stdlib")))
+    )
+
+
+def _snapshot(function: FunctionType, filename: str) -> Snapshot | None:
+    """Its file or notebook cell, for tracebacks and repairs."""
+    with suppress(OSError, SyntaxError):
+        lines, first = inspect.getsourcelines(function.__code__)
+        path, text = Path(filename).absolute(), "".join(linecache.getlines(filename))
+        own = {path.name: "".join(lines).encode(errors="replace")}
+        return Snapshot(path, own, {path.name: text}, lines=range(first, first + len(lines)))
+    return None

@@ -1,0 +1,65 @@
+"""What a Python file is, read from its syntax tree. Nothing here runs it."""
+
+import ast
+import warnings
+
+_INPUT_NAMES = {"input", "raw_input", "stdin", "__stdin__", "fileinput"}
+_INPUT_FILES = {0, "/dev/stdin", "input.txt", "./input.txt"}
+
+
+def description(source: str) -> str:
+    tree = _parse(source)
+    return ((tree and ast.get_docstring(tree)) or "").partition("\n")[0]
+
+
+def why_a_program(source: str) -> str | None:
+    """None for a module solver: it has a top-level, one-argument `solve`, and reads no input."""
+    tree = _parse(source)
+    if tree is None:
+        return "it does not parse"
+    if reads_input(source):
+        return "it reads input"
+    if not any(map(_defines_solve, tree.body)):
+        return "it has no top-level solve(board)"
+    return None
+
+
+def reads_input(source: str) -> bool:
+    nodes = list(ast.walk(tree)) if (tree := _parse(source)) else []
+    parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}
+    return any(_reads_input(node, parameters) for node in nodes)
+
+
+def _parse(source: str) -> ast.Module | None:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def _defines_solve(statement: ast.stmt) -> bool:
+    match statement:
+        case ast.FunctionDef(name="solve", args=arguments):
+            positional = len(arguments.posonlyargs) + len(arguments.args)
+            return positional >= 1 and positional - len(arguments.defaults) <= 1
+        case ast.Assign(targets=[ast.Name(id="solve")]):
+            return True
+        case ast.ImportFrom(names=names):
+            return any((alias.asname or alias.name) == "solve" for alias in names)
+    return False
+
+
+def _reads_input(node: ast.AST, parameters: set[str]) -> bool:
+    match node:
+        case ast.Name(id=name, ctx=ast.Load()):
+            return name in _INPUT_NAMES - parameters
+        case ast.Attribute(attr=name) | ast.alias(name=name):
+            return name in _INPUT_NAMES
+        case ast.Call(
+            func=ast.Name(id=name) | ast.Attribute(attr=name), args=[ast.Constant() as file, *_]
+        ):
+            return (
+                name in ("open", "read", "fdopen", "FileIO", "Path") and file.value in _INPUT_FILES
+            )
+    return False

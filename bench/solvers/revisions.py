@@ -1,0 +1,101 @@
+"""Older versions of a source: at a git revision, or as the last saved run had it."""
+
+import posixpath
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from bench.errors import InputError
+from bench.results import files, store
+from bench.runners.solver import Snapshot
+from bench.solvers import snapshots
+
+LAST = "last"
+SOURCES = Path(".bench", "sources")
+
+
+class _Kept(msgspec.Struct):
+    """One solver of a saved run."""
+
+    path: str  # from the working folder, so that the folder may be moved
+    revision: str | None
+    files: dict[str, bytes]
+
+
+def current_revision(snapshot: Snapshot) -> str | None:
+    """The commit that the work tree is at, if git tracks the file."""
+    folder, names = snapshot.path.parent, list(snapshot.files)
+    with suppress(InputError):
+        if _git(folder, "ls-files", "--", snapshot.path.name):
+            commit = _git(folder, "rev-parse", "HEAD").decode().strip()
+            changed = _git(folder, "status", "--porcelain", "--", *names)
+            return f"{commit}-dirty" if changed else commit
+    return None
+
+
+def at_revision(path: Path, revision: str) -> tuple[Snapshot, str]:
+    """The snapshot and its commit. Git only reads, so the work tree is not touched."""
+    folder = path.parent
+    prefix = (
+        _git(folder, "rev-parse", "--show-prefix").decode(errors="surrogateescape").rstrip("\n")
+    )
+    try:
+        verify = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        commit = _git(folder, *verify).decode().strip()
+    except InputError:
+        raise InputError(
+            f"git knows no revision {revision!r} here. In a shallow clone, fetch it first."
+        ) from None
+    listing = _git(folder, "ls-tree", "-rz", "--full-tree", "--name-only", commit)
+    tracked = set(listing.decode(errors="surrogateescape").split("\0"))
+
+    def read(name: str) -> bytes | None:
+        file = posixpath.normpath(prefix + name)
+        return _git(folder, "cat-file", "blob", f"{commit}:{file}") if file in tracked else None
+
+    if read(path.name) is None:
+        raise InputError(f"revision {revision} has no file {prefix}{path.name}")
+    return snapshots.take(path, read, current=False), commit
+
+
+def as_last_run(path: Path) -> tuple[Snapshot, str | None]:
+    for run in reversed(store.saved().values()):
+        with suppress(OSError, msgspec.DecodeError):
+            content = (SOURCES / f"{run.stem}.msgpack").read_bytes()
+            for kept in msgspec.msgpack.decode(content, type=list[_Kept]):
+                if kept.path == _place(path) and path.name in kept.files:
+                    return snapshots.take(path, kept.files.get, current=False), kept.revision
+    raise InputError(
+        f"no saved run has kept {path.name} yet. Time it once, edit it, then use @last."
+    )
+
+
+def keep(run: Path, versions: list[tuple[Snapshot, str | None]]) -> None:
+    """Store a saved run's current sources, each with its revision, for `@last`."""
+    kept = [
+        _Kept(_place(snapshot.path), revision, snapshot.files)
+        for snapshot, revision in versions
+        if snapshot.current
+    ]
+    with suppress(UnicodeError):  # a file name that is not text
+        files.replace(SOURCES / f"{run.stem}.msgpack", msgspec.msgpack.encode(kept))
+
+
+def _place(path: Path) -> str:
+    return ascii(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))
+
+
+def _git(folder: Path, *arguments: str) -> bytes:
+    command = ["git", "--no-optional-locks", "--literal-pathspecs", "-C", str(folder), *arguments]
+    try:
+        done = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL, check=False)
+    except OSError:
+        raise InputError(
+            "a revision needs git, which is not on the PATH. @last does not."
+        ) from None
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").strip().partition("\n")[0]
+        raise InputError(f"git cannot read {folder}: {said}. @last works without git.")
+    return done.stdout

@@ -1,0 +1,122 @@
+"""What kind of solver a source file is, and which site it was written for."""
+
+import re
+from dataclasses import replace
+
+from bench.runners.program.code import bare
+from bench.runners.program.languages import BY_SUFFIX, Language
+from bench.runners.solver import Snapshot, Solver
+from bench.solvers import pyfile
+from bench.wording import one_line
+from generators.sites import BAEKJOON, SITES, Site
+
+COMPILED_FUNCTION = "fewest"
+_READS_INPUT = re.compile(r"\b(?:cin|scanf|getchar|fgets|fread|stdin|System\s*\.\s*in|Console)\b")
+_JS_READS_INPUT = re.compile(r"\b(?:stdin|readFileSync|readline)\b")
+
+
+def solver_of(snapshot: Snapshot, word: str, function: str | None, site: str | None) -> Solver:
+    """`site` is the user's choice, if they made one."""
+    path, text = snapshot.path, snapshot.text
+    solver = Solver(
+        one_line(f"{path.stem}:{function}" if function else path.stem),
+        "file",
+        str(path),
+        "module",
+        "a module solver",
+        words=(f"./{word}" if word.startswith("-") else word,),
+        source=word,
+        function=function,
+        snapshot=snapshot,
+    )
+    language = BY_SUFFIX.get(path.suffix.lower())
+    if language is None:
+        why = f"its language is unknown: it is none of {' '.join(BY_SUFFIX)}"
+        unsupported = f"{why}. Build it yourself and use --command."
+        return replace(solver, form="file", taken_as="a file", unsupported=unsupported)
+    if text == "\0":
+        return replace(solver, form="file", taken_as="a file", unsupported="it is not a text file")
+    if language.name == "Python":
+        if function:
+            return replace(
+                solver, form="function", taken_as=f"the function {one_line(function)}(board)"
+            )
+        if pyfile.why_a_program(text) is None:
+            return solver
+    elif language.library and (function or _has_only_a_function(text)):
+        function = function or COMPILED_FUNCTION
+        taken_as = f"the {language.name} function {one_line(function)}, called in process"
+        return replace(
+            solver, kind="compiled", form=language.name, taken_as=taken_as, function=function
+        )
+    return for_site(
+        replace(solver, kind="program"), SITES[site] if site else _recognised(text, language)
+    )
+
+
+def for_site(solver: Solver, site: Site, *, driven: bool | None = None) -> Solver:
+    """The program as a solution for this site. Unless told, it is driven if it reads no input."""
+    assert solver.snapshot
+    text, language = solver.snapshot.text, BY_SUFFIX[solver.snapshot.path.suffix.lower()]
+    if site.name == BAEKJOON:
+        taken_as = f"a {language.name} program"
+        if language.name == "Python":
+            taken_as += f" ({pyfile.why_a_program(text)})"
+        return replace(solver, form=language.name, taken_as=taken_as, site=site.name, driven=False)
+
+    has_function = defines(text, language, site.function)
+    if driven is None:
+        driven = not (site.whole_programs and reads_input(text, language))
+    unsupported = ""
+    if driven and not has_function:
+        unsupported = f"a {site.title} solution defines {site.function}, and this one does not"
+    elif driven and not language.driver:
+        unsupported = (
+            f"it is a {site.title} solution, and in {language.name} only whole programs are "
+            "supported. A bare function may be in C++, Java, JavaScript or Python."
+        )
+    what = f"function {site.function}" if driven else "program"
+    return replace(
+        solver,
+        form=f"{language.name}, {site.title}",
+        taken_as=f"a {site.title} solution (a {language.name} {what})",
+        site=site.name,
+        driven=driven,
+        unsupported=unsupported,
+    )
+
+
+def defines(text: str, language: Language, function: str) -> bool:
+    if language.name == "Python":
+        return re.search(rf"(?m)^\s*(?:def\s+{function}\s*\(|{function}\s*=)", text) is not None
+    # Rust and C# have their own spelling of the site's name.
+    names = re.sub(r"([A-Z])", r"_?\1", function) if not language.driver else function
+    flags = re.NOFLAG if language.driver else re.IGNORECASE
+    return re.search(rf"\b{names}\s*[(:=]", bare(text), flags) is not None
+
+
+def reads_input(text: str, language: Language) -> bool:
+    if language.name == "Python":
+        return pyfile.reads_input(text)
+    if language.name == "JavaScript":
+        return _JS_READS_INPUT.search(bare(text)) is not None
+    has_main = re.search(r"\b[mM]ain\s*\(", bare(text)) is not None
+    return has_main and (not language.driver or _READS_INPUT.search(bare(text)) is not None)
+
+
+def _recognised(text: str, language: Language) -> Site:
+    """A program that reads input is for a site that takes programs, whatever it calls a function."""
+    is_program = reads_input(text, language)
+    for site in SITES.values():
+        names = [site.function] if is_program else [site.function, *site.other_functions]
+        possible = site.function and (site.whole_programs or not is_program)
+        if possible and any(defines(text, language, name) for name in names):
+            return site
+    return SITES[BAEKJOON]
+
+
+def _has_only_a_function(text: str) -> bool:
+    code = bare(text)
+    return bool(
+        re.search(rf"\b{COMPILED_FUNCTION}\s*\(", code) and not re.search(r"\bmain\b", code)
+    )

@@ -1,0 +1,125 @@
+"""From what the user passed, words or paths or functions, to solvers."""
+
+import os
+import re
+import shlex
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from bench.errors import InputError, suggestion
+from bench.runners.program.languages import BY_SUFFIX
+from bench.runners.solver import Solver
+from bench.solvers import folders, naming, registry, revisions, snapshots, sources
+from bench.wording import one_line
+from generators import Board
+from generators.sites import BAEKJOON, SITES
+
+Given = str | os.PathLike[str] | Callable[[Board], object]
+
+_SHELL_WORDS = {"|", "||", "&&", ";", "<", ">", "2>"}
+_SUFFIXES = "|".join(map(re.escape, BY_SUFFIX))
+_FUNCTION = r":[^\W\d][\w.]*"
+_FILE_WORD = re.compile(rf"(.+?(?i:{_SUFFIXES}))({_FUNCTION})?(?:@(.+?))?({_FUNCTION})?", re.S)
+
+
+class Resolver:
+    def __init__(self, note: Callable[[str], None], site: str | None = None) -> None:
+        self._note, self._site = note, site
+        self._known = registry.registered(note)
+
+    def solvers(self, given: Iterable[Given], commands: Iterable[str] = ()) -> list[Solver]:
+        found = [solver for each in given for solver in self._find(each)]
+        return naming.distinct([*found, *map(self._command, commands)])
+
+    def with_baseline(self, solvers: list[Solver], given: Given) -> tuple[list[Solver], str]:
+        """The solvers with the baseline among them, and the name that it has there."""
+        found = [solver for solver in solvers if solver.name == given and given not in self._known]
+        found = found or self._find(given)
+        if len(found) > 1:
+            raise InputError(f"--baseline takes one solver, and {given} is {len(found)}")
+        solvers = naming.distinct([*solvers, *found])
+        return solvers, next(solver.name for solver in solvers if solver.key == found[0].key)
+
+    def _find(self, given: Given) -> list[Solver]:
+        if callable(given):
+            from bench.solvers import functions
+
+            return [functions.solver_of(given)]
+        if not isinstance(given, str | os.PathLike):
+            raise InputError(f"a solver is a function, a path or a name, and {given!r} is none")
+        word = os.fspath(given)
+        if given == "all":
+            usual = (s for name, s in self._known.items() if not name.startswith("wrong."))
+            return [replace(registry.with_snapshot(solver), named=False) for solver in usual]
+        if isinstance(given, str) and word in self._known:
+            return [registry.with_snapshot(self._known[word])]
+        if os.path.isdir(word):  # noqa: PTH112 (Path raises on a name that is too long)
+            return self._folder(Path(word))
+        if os.path.exists(word):  # noqa: PTH110
+            return [self._file(word, word)]
+        if parts := _FILE_WORD.fullmatch(word):
+            file, function, version = parts[1], (parts[2] or parts[4] or "")[1:], parts[3]
+            language = BY_SUFFIX[Path(file).suffix.lower()]
+            if function and not (language.library or language.name == "Python"):
+                raise InputError(f"{word}: FILE:FUNCTION is for Python, C, C++ and Rust")
+            return [self._file(word, file, function or None, version)]
+        if os.sep in word:
+            return [self._file(word, word)]
+        nearby = [path.name for path in Path().glob("*.*") if path.suffix in BY_SUFFIX]
+        hint = suggestion(word, [*self._known, *nearby]) or " `ladderbench list` shows them."
+        raise InputError(f"no solver or file is called {word!r}.{hint}")
+
+    def _folder(self, folder: Path) -> list[Solver]:
+        solvers = []
+        for path in folders.submissions(folder, self._note):
+            solver = self._file(str(path), str(path))
+            # A sub-folder's name is likely to be its author's, so it stays in the solver's name.
+            name = one_line(str(path.relative_to(folder))) if path.parent != folder else solver.name
+            solvers.append(replace(solver, name=name, named=not solver.unsupported))
+        return solvers
+
+    def _file(
+        self, word: str, file: str, function: str | None = None, version: str | None = None
+    ) -> Solver:
+        path = Path(os.path.abspath(file))  # noqa: PTH100 (a link keeps its own name)
+        if version is None:
+            _require_source(path, file)
+            snapshot = snapshots.take(path, snapshots.from_disk(path))
+            revision = revisions.current_revision(snapshot)
+        elif version == revisions.LAST:
+            snapshot, revision = revisions.as_last_run(path)
+        else:
+            snapshot, revision = revisions.at_revision(path, version)
+        solver = replace(sources.solver_of(snapshot, word, function, self._site), revision=revision)
+        if version is None:
+            return solver
+        return replace(solver, name=one_line(f"{solver.name}@{version}"), version=version)
+
+    def _command(self, line: str) -> Solver:
+        try:
+            words = shlex.split(line)
+        except ValueError as error:
+            raise InputError(f"--command {line!r}: {error}") from None
+        if not words:
+            raise InputError("--command is empty")
+        if _SHELL_WORDS.intersection(words):
+            raise InputError(f"--command runs no shell. For one, use: sh -c {shlex.quote(line)}")
+        files = [word for word in words if os.path.isfile(word)]  # noqa: PTH113
+        name, site = one_line(Path(files[-1] if files else words[0]).name), self._site or BAEKJOON
+        taken_as = f"a command that reads {SITES[site].title}'s form" if self._site else "a command"
+        return Solver(
+            name, "command", line, "command", taken_as, ("--command", line), line, site=site
+        )
+
+
+def _require_source(path: Path, word: str) -> None:
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError(f"{word}: is not a regular file")
+        with path.open("rb"):
+            if path.stat().st_size > snapshots.MOST_SOURCE_BYTES:
+                most = snapshots.MOST_SOURCE_BYTES >> 20
+                raise InputError(f"{word}: is over {most} MB, too large to be a source file")
+    except OSError as error:
+        raise InputError(f"{word}: cannot be read: {error.strerror}") from None

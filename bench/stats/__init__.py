@@ -1,0 +1,1 @@
+"""Ratios, intervals, ranks and comparisons: pure functions of samples."""

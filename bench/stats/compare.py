@@ -1,0 +1,53 @@
+"""Two saved runs, row by row."""
+
+from dataclasses import dataclass
+
+from bench.results.schema import Judgement, Result, Timing
+from bench.stats import drift
+from bench.stats.ratio import Ratio, sampled_boards
+
+# The yardstick cancels most drift between runs but not all, so this is wider than within a run.
+LEAST_EFFECT = 0.03
+
+
+@dataclass(frozen=True)
+class Change:
+    old: Timing
+    new: Timing
+    speedup: Ratio | None  # None if a file has no raw samples
+
+    @property
+    def judgement(self) -> Judgement:
+        if self.speedup is None:
+            return "inconclusive"
+        samples = self.new.samples
+        boards = sampled_boards(samples) if samples and samples.processes else None
+        return self.speedup.judge(LEAST_EFFECT, boards=boards)
+
+
+@dataclass(frozen=True, repr=False)
+class Changes:
+    old: Result
+    new: Result
+    changes: list[Change]
+    only_old: list[Timing]
+    only_new: list[Timing]
+
+
+def compare(old: Result, new: Result) -> Changes:
+    before, after = (
+        {(t.solver, t.mode, t.family, t.cells): t for t in result.timings} for result in (old, new)
+    )
+    return Changes(
+        old,
+        new,
+        changes=[_change(before[key], after[key]) for key in after if key in before],
+        only_old=[before[key] for key in before if key not in after],
+        only_new=[after[key] for key in after if key not in before],
+    )
+
+
+def _change(old: Timing, new: Timing) -> Change:
+    if old.samples is None or new.samples is None:
+        return Change(old, new, None)
+    return Change(old, new, drift.change(old.samples, new.samples))

@@ -1,0 +1,29 @@
+"""Ranks within a table, and growth across tables."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bench.results.schema import Samples, Timing
+from bench.stats.ratio import sampled_boards, speedup
+
+
+def ranks(fastest_first: Sequence[Samples]) -> list[int]:
+    """A row's rank is one more than the number of rows that are clearly faster."""
+    found: list[int] = []
+    for place, row in enumerate(fastest_first):
+        faster = sum(
+            speedup(above, row).judge(boards=sampled_boards(row)) == "faster"
+            for above in fastest_first[:place]
+        )
+        found.append(max([faster + 1, *found]))
+    return found
+
+
+def growth_exponent(timings: Sequence[Timing]) -> float | None:
+    """The k for which time best fits cells ** k, if there are three sizes or more."""
+    if len({timing.cells for timing in timings}) < 3:
+        return None
+    cells, seconds = np.log([(float(t.cells), t.seconds_per_board) for t in timings]).T
+    cells -= cells.mean()
+    return float(cells @ seconds / (cells @ cells)) if cells.any() else None

@@ -1,0 +1,116 @@
+"""A speed-up with its 95% interval, and what may be claimed from it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bench.results.schema import Judgement, Samples
+
+Values = NDArray[np.float64]
+
+LEAST_EFFECT = 0.02
+ENOUGH_BOARDS = 1000  # to meet, 99 times in 100, a kind of board that comes once in 200
+_RARE_BOARD = 100  # times as slow as the average
+_ENOUGH_GROUPS = 5
+_MOST_LUCK = 0.03  # the standard deviation of one process's log time
+_WIDEST = math.log(1e6)  # the interval from a single round
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A speed-up, kept as the estimate and standard error of its logarithm."""
+
+    log: float
+    standard_error: float
+    degrees_of_freedom: float
+    alternative: "Ratio | None" = (
+        None  # another reading of the samples, which the interval spans too
+    )
+
+    @staticmethod
+    def from_interval(value: float, high: float, rounds: int) -> "Ratio":
+        error = math.log(high / value) / _t_quantile(rounds - 1, 0.95) if rounds > 1 else 0
+        return Ratio(math.log(value), abs(error), rounds - 1)
+
+    @property
+    def value(self) -> float:
+        return math.exp(self.log)
+
+    def half_width(self, confidence: float = 0.95) -> float:
+        if self.degrees_of_freedom < 1:
+            return _WIDEST
+        t = _t_quantile(round(self.degrees_of_freedom, 1), confidence)
+        return min(_WIDEST, t * self.standard_error)
+
+    def interval(self, confidence: float = 0.95) -> tuple[float, float]:
+        half = self.half_width(confidence)
+        ends = [math.exp(self.log - half), math.exp(self.log + half)]
+        if self.alternative:
+            ends += self.alternative.interval(confidence)
+        return min(ends), max(ends)
+
+    def judge(
+        self,
+        least_effect: float = LEAST_EFFECT,
+        confidence: float = 0.95,
+        boards: int | None = None,
+    ) -> Judgement:
+        """A difference is claimed only when the whole interval lies beyond the least effect.
+
+        If the boards are a small sample, `faster` must also survive one more, very slow board.
+        """
+        (low, high), least = self.interval(confidence), 1 + least_effect
+        if low > least:
+            few = boards is not None and boards < ENOUGH_BOARDS and low <= 1 + _RARE_BOARD / boards
+            return "inconclusive" if few else "faster"
+        if high < 1 / least:
+            return "slower"
+        return "same" if low >= 1 / least and high <= least else "inconclusive"
+
+
+def speedup(samples: Samples, against: Samples) -> Ratio:
+    """How much faster than `against`, which took the same boards in the same rounds."""
+    mine, theirs = (np.array(each.seconds)[:, 0] for each in (samples, against))
+    return ratio_of_totals(theirs, mine, samples.processes)
+
+
+def sampled_boards(samples: Samples) -> int | None:
+    """How many boards were drawn from a family. A user's own cases are no sample, but all there is."""
+    return None if samples.same_boards else samples.boards[0] * len(samples.rounds)
+
+
+def ratio_of_totals(above: Values, below: Values, *groupings: Sequence[int]) -> Ratio:
+    """The ratio of two sums over rounds, with the jackknife's standard error.
+
+    Rounds that share a process share its luck, such as its memory layout. So the error is also
+    worked out by leaving out each group of rounds, and the largest is taken.
+    """
+    errors = [_jackknife(above, below, range(len(above)))]
+    for groups in groupings:
+        error, count = _jackknife(above, below, groups), len(set(groups))
+        # From a few groups that error is mostly chance, and can be far more than luck ever is.
+        errors.append(error if count >= _ENOUGH_GROUPS else min(error, _MOST_LUCK / count**0.5))
+    return Ratio(math.log(above.sum() / below.sum()), max(errors), len(above) - 1)
+
+
+def _jackknife(above: Values, below: Values, groups: Sequence[int]) -> float:
+    labels = np.unique(groups, return_inverse=True)[1]
+    count = labels.max() + 1
+    if count < 2:
+        return 0
+    rest_above, rest_below = (
+        np.maximum(values.sum() - np.bincount(labels, values), values.min())
+        for values in (above, below)
+    )
+    return float(np.sqrt((count - 1) * np.log(rest_above / rest_below).var()))
+
+
+@cache
+def _t_quantile(degrees_of_freedom: float, confidence: float) -> float:
+    from scipy.special import stdtrit  # scipy.stats has the same, and takes far longer to import
+
+    return float(stdtrit(degrees_of_freedom, (1 + confidence) / 2))

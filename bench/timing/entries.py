@@ -1,0 +1,107 @@
+"""Which tables a run has, and which solvers enter each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from bench.check.examine import Examination
+from bench.results.schema import Mode
+from bench.timing.table import Row, Table
+from bench.workload.chunks import Case
+from bench.workload.timed import CASES, MOST_BATCH_CELLS, Workload
+from generators import families
+from generators.rules import CONTEST_CELLS
+from generators.sites import SITES
+
+USUAL_SIZES = (100, 10_000, 100_000)
+_DEEP = ("local", 10_000)  # so that a default run shows a winner that only suits shallow boards
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked to have timed. Empty fields take their defaults."""
+
+    baseline: str
+    families: Sequence[str] = ()
+    sizes: Sequence[int] = ()
+    cases: Sequence[Case] = ()
+    seed: int = 0
+    quick: bool = False
+    threads: int = 1
+    fail_over: float | None = None
+    saved_failures: bool = False
+
+    @property
+    def is_cases_alone(self) -> bool:
+        return bool(self.cases) and not (self.families or self.sizes)
+
+
+def tables(request: Request, passed: Mapping[str, Examination]) -> list[Table]:
+    found = []
+    for workload in dict.fromkeys(_workloads(request, passed)):
+        table = Table(workload, [])
+        for name, examination in passed.items():
+            modes, is_baseline = examination.runner.modes, name == request.baseline
+            if workload.mode in modes and _site_allows(examination, workload):
+                table.rows.append(Row(name, workload.mode, is_baseline))
+            elif is_baseline and "call" in modes:
+                table.rows.append(Row(name, "call", is_baseline))
+            else:
+                continue
+            most = examination.runner.max_cells
+            if workload.cells > (most or workload.cells):
+                table.leave_out(table.rows[-1], "max-cells", f"its MAX_CELLS is {most:,}")
+            elif (
+                examination.only_100_cells and not request.sizes and workload.cells != CONTEST_CELLS
+            ):
+                table.leave_out(table.rows[-1], "max-cells", "it is written for 100 cells only")
+        if table.own_rows or table.left_out:
+            found.append(table)
+    return found
+
+
+def _workloads(request: Request, passed: Mapping[str, Examination]) -> Iterator[Workload]:
+    others = [each for name, each in passed.items() if name != request.baseline] or list(
+        passed.values()
+    )
+    any_size = any("call" in each.runner.modes for each in others)
+    names = [] if request.is_cases_alone else list(request.families or ["uniform"])
+    shapes = []
+    for family in names:
+        scales = any_size and family != families.MIX and families.has_any_size(family)
+        shapes += [
+            (family, cells)
+            for cells in request.sizes or (USUAL_SIZES if scales else [CONTEST_CELLS])
+        ]
+    deep = [_DEEP] if names and any_size and not (request.families or request.sizes) else []
+    # A program reads only its own site's boards.
+    site_sizes = sorted({_usual_size(each.plan.site) for each in passed.values()})
+    by_mode: dict[Mode, list[tuple[str, int]]] = {
+        "call": shapes + deep,
+        "batch": [shape for shape in shapes if shape[1] <= MOST_BATCH_CELLS],
+        "program": [
+            (
+                family if cells == CONTEST_CELLS or families.has_any_size(family) else "uniform",
+                cells,
+            )
+            for family in names
+            for cells in site_sizes
+        ],
+    }
+    for mode, chosen in by_mode.items():
+        yield from (
+            Workload(mode, family, cells, request.seed, (), request.threads)
+            for family, cells in chosen
+        )
+        for cells in sorted({case.cells for case in request.cases}):
+            cases = tuple(case for case in request.cases if case.cells == cells)
+            if mode != "batch" or (cells <= MOST_BATCH_CELLS and len(cases) > 1):
+                yield Workload(mode, CASES, cells, request.seed, cases)
+
+
+def _usual_size(site: str) -> int:
+    return CONTEST_CELLS if CONTEST_CELLS in SITES[site].sizes else SITES[site].sizes[0]
+
+
+def _site_allows(examination: Examination, workload: Workload) -> bool:
+    site = examination.plan.site
+    return workload.mode != "program" or bool(workload.cases) or workload.cells == _usual_size(site)

@@ -1,0 +1,130 @@
+"""Take samples: start the processes, give each row its turn, and check every answer."""
+
+import math
+import random
+import statistics
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Set
+from concurrent.futures import ThreadPoolExecutor
+
+from bench.check.finding import first_fault
+from bench.results import machine
+from bench.runners.interface import CannotRun, Outcome, Runner, Startup
+from bench.timing.incidents import Incidents
+from bench.timing.table import Round, Row, Table
+from bench.workload.timed import Slice
+
+_NO_WARM_UP_SECONDS = 0.03  # a board that takes this long does not notice a cold start
+_YARDSTICK_SECONDS = 0.08  # between readings
+_BATCH_SECONDS = 2  # for a whole batch, on top of one board's limit
+_ALLOWED_OVERRUN = 20  # times a sample's expected length, on top of one board's limit
+
+
+class Sampler:
+    def __init__(
+        self,
+        runners: Mapping[str, Runner],
+        yardstick: Runner,
+        warm_up: Slice,
+        incidents: Incidents,
+        clock: Callable[[], float],
+    ) -> None:
+        self._runners, self._yardstick, self._warm_up = runners, yardstick, warm_up
+        self._incidents, self._clock = incidents, clock
+        self._order = random.Random()
+        self._cores: Set[int] = frozenset()
+        self._warm: set[tuple[Table, Row]] = set()
+        self._read_at = -math.inf
+        self.process = -1  # counts the sets of processes
+        self.startups: defaultdict[str, list[Startup]] = defaultdict(list)
+        self.readings: list[float] = []  # of the yardstick
+
+    def restart(self, names: Iterable[str], cores: Set[int]) -> None:
+        """Give these solvers fresh processes, all held to the same cores."""
+        self.process, self._cores, self._warm = self.process + 1, cores, set()
+        # The slowest go first, so that the cores finish together.
+        names = sorted(names, key=lambda name: [-(s.seconds or 0) for s in self.startups[name][:1]])
+        with ThreadPoolExecutor(min(4, machine.cores())) as pool:
+            started = pool.map(self._start, [*(self._runners[n] for n in names), self._yardstick])
+        *outcomes, yardstick = started
+        if isinstance(yardstick, CannotRun):
+            raise yardstick
+        for name, outcome in zip(names, outcomes, strict=True):
+            if isinstance(outcome, CannotRun):
+                self._incidents.at_start(name, self._warm_up, outcome.fault)
+            else:
+                self.startups[name].append(outcome)
+
+    def round(self, table: Table, slices: list[Slice]) -> Round:
+        """The rows take each slice in random order, so that a slow spell falls on all alike."""
+        cold = [row for row in table.rows if (table, row) not in self._warm]
+        self._warm_up_for(table, cold)
+        seconds = dict.fromkeys(table.rows, 0.0)
+        readings = [self._yardstick_now()]
+        for each in slices:
+            for row in self._order.sample(table.rows, len(table.rows)):
+                if outcome := self.sample(table, row, each):
+                    seconds[row] += outcome.seconds
+            readings.append(self._yardstick_now())
+        boards = sum(len(each.batch) for each in slices)
+        return Round(self.process, boards, seconds, statistics.geometric_mean(readings))
+
+    def sample(
+        self, table: Table, row: Row, boards: Slice, *, weigh: bool = False
+    ) -> Outcome | None:
+        """None if the row is out, which it is after any fault that is its own."""
+        if row not in table.rows:
+            return None
+        runner = self._runners[row.solver]
+        overrun = _ALLOWED_OVERRUN * table.estimates.get(row, 0) * (len(boards.batch) - 1)
+        if table.workload.mode == "batch":
+            overrun += _BATCH_SECONDS
+        outcome = runner.time(boards.batch, row.mode, overrun, weigh=weigh)
+        stop = outcome.fault
+        if stop and (stop.outside_cause or (stop.may_be_innocent and row in table.estimates)):
+            if isinstance(error := self._start(runner), CannotRun):
+                self._incidents.at_start(row.solver, self._warm_up, error.fault)
+                return None
+            runner.time(table.workload.pilot(1).batch, row.mode, overrun)
+            outcome = runner.time(boards.batch, row.mode, overrun, weigh=weigh)
+        self._warm.add((table, row))
+        if fault := first_fault(outcome, boards.expected):
+            if self._incidents.in_a_sample(table, row, boards, fault, outcome.earlier):
+                self._start(runner)  # for its other tables
+                self._warm = {each for each in self._warm if each[1].solver != row.solver}
+            return None
+        return outcome
+
+    def stop(self) -> None:
+        for runner in [*self._runners.values(), self._yardstick]:
+            runner.stop()
+
+    def _start(self, runner: Runner) -> Startup | CannotRun:
+        for last_try in False, True:
+            try:
+                return runner.start_timing(self._warm_up.batch, self._cores)
+            except CannotRun as error:
+                if last_try or not error.fault.may_be_innocent:
+                    return error
+        raise AssertionError
+
+    def _warm_up_for(self, table: Table, rows: list[Row]) -> None:
+        """A solver may load more code when it first meets a board of this size."""
+        rows = [row for row in rows if table.estimates.get(row, 0) < _NO_WARM_UP_SECONDS]
+        if rows and not table.workload.cases:
+            boards = table.workload.pilot(1)
+            for row in rows:
+                self.sample(table, row, boards)
+
+    def _yardstick_now(self) -> float:
+        if self._clock() - self._read_at < _YARDSTICK_SECONDS:
+            return self.readings[-1]
+        outcome = self._yardstick.time(self._warm_up.batch[:1], "call", 10)
+        if outcome.fault:
+            self._start(self._yardstick)
+            outcome = self._yardstick.time(self._warm_up.batch[:1], "call", 10)
+        if outcome.fault:
+            raise CannotRun(outcome.fault)
+        self.readings.append(outcome.seconds)
+        self._read_at = self._clock()
+        return outcome.seconds

@@ -1,0 +1,80 @@
+"""One workload's table while it is being timed. Every row takes every round, so all share boards."""
+
+from dataclasses import dataclass, field
+
+from bench.results.schema import LeftOut, Mode, Samples
+from bench.workload.timed import Slice, Workload
+
+
+@dataclass(frozen=True)
+class Row:
+    solver: str
+    mode: Mode  # differs from the table's where a baseline with no such mode stands in by calls
+    is_baseline: bool = False
+
+
+@dataclass(frozen=True)
+class Round:
+    process: int
+    boards: int
+    seconds: dict[Row, float]  # in total
+    yardstick: float
+
+
+@dataclass(eq=False)
+class Table:
+    workload: Workload
+    rows: list[Row]  # those that are still running
+    left_out: list[LeftOut] = field(default_factory=list)
+    rounds: list[Round] = field(default_factory=list)
+    boards_hash: str = ""
+    # The pilot settles these.
+    slice_size: int = 1
+    slices_per_round: int = 1
+    estimates: dict[Row, float] = field(default_factory=dict)  # seconds per board
+    peak_bytes: dict[Row, int | None] = field(default_factory=dict)
+    first_slices: list[Slice] = field(default_factory=list)  # kept to be given again
+
+    def stands_in(self, row: Row) -> bool:
+        return row.mode != self.workload.mode
+
+    @property
+    def own_rows(self) -> list[Row]:
+        return [row for row in self.rows if not self.stands_in(row)]
+
+    def leave_out(self, row: Row, cause: str, reason: str) -> None:
+        self.rows = [each for each in self.rows if each != row]
+        if not self.stands_in(row):
+            where = self.workload
+            self.left_out.append(
+                LeftOut(
+                    solver=row.solver,
+                    mode=where.mode,
+                    family=where.family,
+                    cells=where.cells,
+                    reason=reason,
+                    cause=cause,
+                )
+            )
+
+    def samples(self) -> dict[Row, Samples]:
+        """The rows, fastest first. An interrupt reads this from another thread, hence the copy."""
+        rounds, rows = list(self.rounds), list(self.rows)
+        rows.sort(key=lambda row: sum(each.seconds[row] for each in rounds))
+        return {
+            row: Samples(
+                rounds=list(range(len(rounds))),
+                processes=[each.process for each in rounds],
+                boards=[rounds[0].boards],
+                seconds=[[_short(each.seconds[row] / each.boards)] for each in rounds],
+                yardstick=[[_short(each.yardstick)] for each in rounds],
+                boards_hash=self.boards_hash,
+                same_boards=bool(self.workload.cases),
+            )
+            for row in rows
+            if rounds
+        }
+
+
+def _short(seconds: float) -> float:
+    return float(f"{max(seconds, 1e-12):.5g}")

@@ -1,0 +1,1 @@
+"""Which boards: generated chunks and users' cases, for checking and timing alike."""

@@ -1,0 +1,85 @@
+"""Boards in files: the user's own cases, and failures saved for next time."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+from bench.errors import InputError
+from bench.results import files
+from bench.workload.chunks import Case
+from generators import BoardError, reference, sites, text
+from generators.decoding import decode
+
+FAILURES = Path(".bench", "failures")
+
+
+def read(path: Path, site: str | None, note: Callable[[str], None]) -> list[Case]:
+    """Every board in a file, or in a folder's `.in` files, or else its `.txt` files."""
+    paths = [path]
+    if path.is_dir():
+        paths = sorted(path.glob("*.in")) or sorted(path.glob("*.txt"))
+        if not paths:
+            raise InputError(f"{path}: holds no .in or .txt file")
+    return [case for each in paths for case in _read(each, site, note)]
+
+
+def _read(path: Path, site: str | None, note: Callable[[str], None]) -> list[Case]:
+    content = text.file_text(path)
+    try:
+        _, boards = sites.parse(content, str(path), site, note)
+    except BoardError as error:
+        try:  # --site is also for the solver's sake, and the file may be in another form
+            _, boards = sites.parse(content, str(path), None, note)
+        except BoardError:
+            raise error from None
+    with suppress(OSError):
+        stated = " ".join(decode(path.with_suffix(".out").read_bytes()).split())
+        right = " ".join(str(reference.answer(board)) for board in boards)
+        if stated != right:
+            beside = path.with_suffix(".out")
+            note(f"{beside} says {stated[:40]!r}, but the answer is {right[:40]}, which is used")
+    if len(boards) == 1:
+        return [Case(boards[0], str(path), "cases")]
+    return [Case(board, f"{path}, board {at}", "cases") for at, board in enumerate(boards, 1)]
+
+
+def require_rules(cases: Iterable[Case], site: str) -> None:
+    for case in cases:
+        if rule := sites.SITES[site].broken_rule(case.board):
+            raise InputError(
+                f"{case.path}: {rule}. A correct program may fail on such a board. "
+                "To try it anyway, use `check` with --rules open."
+            )
+
+
+def failure_stem(name: str, path: Path | None) -> str:
+    """What a solver's saved failures are called. It does not depend on the company it is in."""
+    stem = re.sub(r"[^\w.-]+", "_", path.stem if path else name).lstrip(".")[:60] or "solver"
+    if path is None or path.parent == Path.cwd():
+        return stem
+    place = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return f"{stem}.{hashlib.sha256(bytes(place)).hexdigest()[:6]}"
+
+
+def saved_failures(stem: str) -> Iterator[Case]:
+    for path in _saved(stem):
+        with suppress(BoardError):
+            for board in sites.parse(text.file_text(path), str(path), None, None)[1]:
+                yield Case(board, str(path), "saved failures")
+
+
+def save_failure(stem: str, board: str) -> Path:
+    for path in _saved(stem):
+        with suppress(OSError):
+            if path.read_bytes() == board.encode():
+                return path
+    return files.create(FAILURES, (f"{stem}-{number}.in" for number in count(1)), board.encode())
+
+
+def _saved(stem: str) -> Iterator[Path]:
+    name = re.compile(rf"{re.escape(stem)}-\d+\.in")
+    with suppress(OSError):
+        yield from sorted(path for path in FAILURES.iterdir() if name.fullmatch(path.name))

@@ -1,0 +1,108 @@
+"""A chunk names some boards of one size, and can load them with their right answers."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import lru_cache
+
+from bench.wording import one_line
+from generators import Batch, Board, families, reference
+from generators.rules import CONTEST_CELLS, Numbers
+from generators.sites import SITES, recipes
+
+
+@dataclass(frozen=True)
+class Generated:
+    """Boards `start` to `start + count - 1` of a family."""
+
+    family: str
+    cells: int
+    seed: int
+    rules: str
+    start: int
+    count: int
+    site: str | None = None  # whose own mix this is
+
+    def load(self) -> tuple[Batch, Numbers]:
+        """The boards and their right answers."""
+        if self.family == families.MIX and (self.site or self.cells <= CONTEST_CELLS):
+            return _load_once(self)  # these are slow to make and small to keep
+        return _load(self)
+
+    def label(self, at: int) -> str:
+        size = "" if self.cells == CONTEST_CELLS else f", {self.cells:,} cells"
+        return f"board {self.start + at + 1:,} (family {self.family_at(at)}{size})"
+
+    def origins(self, count: int) -> Counter[str]:
+        """Where the first `count` boards come from."""
+        if self.family == families.MIX:
+            return Counter(map(self.family_at, range(count)))
+        return Counter({self.family: count})
+
+    def family_at(self, at: int) -> str:
+        if self.site:
+            return recipes.family_of(SITES[self.site], self.start + at, self.cells)
+        return families.family_of(self.family, self.start + at, cells=self.cells, rules=self.rules)
+
+
+def _load(chunk: Generated) -> tuple[Batch, Numbers]:
+    which = {"cells": chunk.cells, "seed": chunk.seed, "start": chunk.start}
+    if chunk.site:
+        batch = recipes.generate(SITES[chunk.site], chunk.count, **which)
+    else:
+        batch = families.generate(chunk.family, chunk.count, rules=chunk.rules, **which)
+    return batch, reference.answers(batch)
+
+
+_load_once = lru_cache(maxsize=256)(_load)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """One board from a file."""
+
+    board: Board
+    path: str
+    origin: str
+    count: int = 1
+
+    @property
+    def cells(self) -> int:
+        return self.board.cells
+
+    def load(self) -> tuple[Batch, Numbers]:
+        batch = Batch.from_boards([self.board])
+        return batch, reference.answers(batch)
+
+    def label(self, at: int) -> str:
+        return one_line(self.path)
+
+    def origins(self, count: int) -> Counter[str]:
+        return Counter({self.origin: count})
+
+
+@dataclass(frozen=True, eq=False)
+class Cases:
+    """Several boards of one size from files, to be timed together."""
+
+    cases: tuple[Case, ...]
+
+    @property
+    def cells(self) -> int:
+        return self.cases[0].cells
+
+    @property
+    def count(self) -> int:
+        return len(self.cases)
+
+    def load(self) -> tuple[Batch, Numbers]:
+        batch = Batch.from_boards(case.board for case in self.cases)
+        return batch, reference.answers(batch)
+
+    def label(self, at: int) -> str:
+        return self.cases[at].label(0)
+
+    def origins(self, count: int) -> Counter[str]:
+        return Counter(case.origin for case in self.cases[:count])
+
+
+Chunk = Generated | Case | Cases

@@ -1,0 +1,129 @@
+"""The sites that set this puzzle. Each is one row: its rules, its form of a board, its function."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from generators import contest, text
+from generators.board import Board
+from generators.rules import CONTEST_CELLS, BoardError
+from generators.sites import forms, rules
+
+BAEKJOON = "baekjoon"
+
+
+@dataclass(frozen=True)
+class Site:
+    name: str
+    title: str
+    broken_rule: Callable[[Board], str | None]
+    write: Callable[[Sequence[Board]], str]
+    read: Callable[[str], list[Board]]
+    # A check shares its boards out evenly over these sizes, so a repeated size gets more.
+    sizes: tuple[int, ...] = (CONTEST_CELLS,)
+    boards: int = 300  # in a check
+    recipes: tuple[str, ...] = ()  # from recipes.py; with none, the mix is used as it is
+    function: str = ""  # what a solution defines
+    arguments: Callable[[Board], list[forms.Argument]] = lambda _: []
+    whole_programs: bool = False  # a solution may read the site's form from standard input
+    divider: str = ""  # a line that the site's own driver prints after each answer
+    square: bool = False  # the board is drawn n by n
+    other_functions: tuple[str, ...] = ()  # of the site's other forms, which are not supported
+
+
+_COMMON = ("scattered", "snake_needed", "forced_jump", "knot", "long_answer", "end_on_first")
+_UNCHAINED = (*_COMMON, "end_on_goal", "unreachable", "over_a_wall")
+
+SITES = {
+    site.name: site
+    for site in [
+        Site(
+            name=BAEKJOON,
+            title="Baekjoon",
+            broken_rule=contest.broken_rule,
+            write=lambda boards: "\n".join(map(text.write, boards)),
+            read=lambda content: text.parse_all(content, "the text", None),
+            whole_programs=True,
+        ),
+        Site(
+            name="leetcode",
+            title="LeetCode",
+            broken_rule=rules.leetcode,
+            write=forms.write_leetcode,
+            read=forms.read_leetcode,
+            sizes=(*(n * n for n in (6, 5, 4, 3, 2, *range(7, 21))), *[CONTEST_CELLS] * 8),
+            boards=540,
+            recipes=("chain", *_UNCHAINED, "cycle", "crowded", "empty"),
+            function="snakesAndLadders",
+            arguments=lambda board: [forms.grid(board)],
+            square=True,
+        ),
+        Site(
+            name="hackerrank",
+            title="HackerRank",
+            broken_rule=rules.hackerrank,
+            write=forms.write_hackerrank,
+            read=forms.read_hackerrank,
+            recipes=_UNCHAINED,
+            function="quickestWayUp",
+            arguments=forms.ladders_and_snakes,
+            whole_programs=True,
+        ),
+        Site(
+            name="interviewbit",
+            title="InterviewBit",
+            broken_rule=rules.hackerrank,
+            write=forms.write_interviewbit,
+            read=forms.read_interviewbit,
+            recipes=_UNCHAINED,
+            function="snakeLadder",
+            arguments=forms.ladders_and_snakes,
+        ),
+        Site(
+            name="geeksforgeeks",
+            title="GeeksforGeeks",
+            broken_rule=rules.geeksforgeeks,
+            write=forms.write_geeksforgeeks,
+            read=forms.read_geeksforgeeks,
+            sizes=(rules.GEEKSFORGEEKS_CELLS,),
+            recipes=(*_COMMON, "over_a_wall"),
+            function="minThrow",
+            arguments=lambda board: [len(board.starts), forms.starts_and_ends(board)],
+            whole_programs=True,
+            divider="~",
+            other_functions=("getMinDiceThrows", "minThrows"),
+        ),
+    ]
+}
+
+
+def parse(content: str, name: str, site: str | None, note: text.Note) -> tuple[Site, list[Board]]:
+    """The boards in a text, and the site whose form it has. With no `site`, that is worked out."""
+    if site == BAEKJOON:
+        return SITES[site], text.parse_all(content, name, note)
+    if site is not None:
+        try:
+            return SITES[site], SITES[site].read(content)
+        except BoardError as error:
+            raise BoardError(f"{name}: is not in {SITES[site].title}'s form: {error}") from None
+    try:
+        return SITES[BAEKJOON], [text.parse_strictly(content, name, note)]
+    except BoardError:
+        pass
+
+    readings, errors = {}, {}
+    for each in SITES:
+        try:
+            readings[each] = parse(content, name, each, None)
+        except BoardError as error:
+            errors[each] = error
+    if len(readings) > 1:
+        titles = " or as ".join(f"{SITES[each].title}'s form" for each in readings)
+        raise BoardError(f"{name}: could be read as {titles}. Say which with --site.")
+    if not readings:
+        likely = forms.likely_site(content)
+        hint = " For another site's form, add --site." if forms.has_a_count(content) else ""
+        raise errors[likely] if likely else BoardError(f"{errors[BAEKJOON]}{hint}")
+    (found,) = readings
+    if note and found != BAEKJOON:
+        note(f"{name}: read in {SITES[found].title}'s form")
+    return parse(content, name, found, note)

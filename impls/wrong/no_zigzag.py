@@ -1,0 +1,18 @@
+"""Every second row of the grid runs from right to left."""
+
+from math import isqrt
+
+from generators import Board
+from impls import python_bfs
+
+SITE = "leetcode"
+
+
+def solve(board: Board) -> int:
+    side, misread = isqrt(board.cells), {}
+    for start, end in board.jumps.items():
+        row, column = divmod(start - 1, side)
+        cell = row * side + side - column if row % 2 else start
+        if cell < board.cells and cell != end:
+            misread[cell] = end
+    return python_bfs.solve(Board.from_jumps(misread, board.cells))
