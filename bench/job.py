@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from msgspec.structs import replace
+from numba.core import event
 
 from bench.errors import InputError
 from bench.progress import Progress
@@ -35,7 +36,11 @@ class Job:
 
     def conduct(self, work: Callable[[Workspace], None], so_far: Callable[[], Result]) -> Result:
         stopped_by = ""
-        with Workspace() as workspace:
+        listener = _Compiling(self.progress)
+        with (
+            Workspace(self.progress.compiling) as workspace,
+            event.install_listener("numba:compile", listener),
+        ):
             try:
                 interruptibly(lambda: work(workspace))
             except BaseException as error:
@@ -113,6 +118,19 @@ class Job:
         except OSError as error:
             trouble = InputError(f"the result was not saved as {self.json}: {error.strerror}")
             self.error = self.error or trouble
+
+
+class _Compiling(event.Listener):  # type: ignore[misc]
+    """The board generators are compiled in this process."""
+
+    def __init__(self, progress: Progress) -> None:
+        self._progress = progress
+
+    def on_start(self, _: object) -> None:
+        self._progress.compiling()
+
+    def on_end(self, _: object) -> None:
+        pass
 
 
 def quoted(word: str) -> str:

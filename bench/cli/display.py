@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bench.outcomes import Result
     from bench.results import schema
 
-_COMPILING = "compiling with numba, which is slow only the first time"
+_COMPILING = "Compiling with numba. This takes a while, but the result is cached for next time."
 
 
 def show_job(job: Callable[[Progress], "Result"]) -> int:

@@ -73,6 +73,8 @@ def _workloads(request: Request, passed: Mapping[str, Examination]) -> Iterator[
             for cells in request.sizes or (USUAL_SIZES if scales else [CONTEST_CELLS])
         ]
     deep = [_DEEP] if names and any_size and not (request.families or request.sizes) else []
+    baseline = passed.get(request.baseline)
+    small_batches = request.threads == 1 and bool(baseline and "batch" not in baseline.runner.modes)
     # A program reads only its own site's boards.
     site_sizes = sorted({_usual_size(each.plan.site) for each in passed.values()})
     by_mode: dict[Mode, list[tuple[str, int]]] = {
@@ -89,7 +91,7 @@ def _workloads(request: Request, passed: Mapping[str, Examination]) -> Iterator[
     }
     for mode, chosen in by_mode.items():
         yield from (
-            Workload(mode, family, cells, request.seed, (), request.threads)
+            Workload(mode, family, cells, request.seed, (), small_batches)
             for family, cells in chosen
         )
         for cells in sorted({case.cells for case in request.cases}):

@@ -10,7 +10,7 @@ from bench.wording import duration
 from bench.workload.timed import power_of_two
 
 # For the slowest row of a pair: short enough that both meet the same machine. More rows get more.
-_SLICE_SECONDS = 0.004
+_SLICE_SECONDS = 0.003
 _BATCH_SECONDS = 0.5
 _ROUND_SECONDS = 0.08
 _LONG_SECONDS = 0.3  # after a step that takes this long, another would not pay

@@ -16,6 +16,7 @@ from bench.workload.timed import Slice
 
 _NO_WARM_UP_SECONDS = 0.03  # a board that takes this long does not notice a cold start
 _YARDSTICK_SECONDS = 0.08  # between readings
+_PROCESSES_PER_CORE = 4  # then the cores are chosen again, and the yardstick is replaced too
 _BATCH_SECONDS = 2  # for a whole batch, on top of one board's limit
 _ALLOWED_OVERRUN = 20  # times a sample's expected length, on top of one board's limit
 
@@ -39,17 +40,18 @@ class Sampler:
         self.startups: defaultdict[str, list[Startup]] = defaultdict(list)
         self.readings: list[float] = []  # of the yardstick
 
-    def restart(self, names: Iterable[str], cores: Set[int]) -> None:
+    def restart(self, names: Iterable[str], choose_cores: Callable[[], Set[int]]) -> None:
         """Give these solvers fresh processes, all held to the same cores."""
-        self.process, self._cores, self._warm = self.process + 1, cores, set()
+        self.process, self._warm = self.process + 1, set()
         # The slowest go first, so that the cores finish together.
         names = sorted(names, key=lambda name: [-(s.seconds or 0) for s in self.startups[name][:1]])
+        runners = [self._runners[name] for name in names]
+        if self.process % _PROCESSES_PER_CORE == 0:
+            self._cores = choose_cores()
+            runners.append(self._yardstick)
         with ThreadPoolExecutor(min(4, machine.cores())) as pool:
-            started = pool.map(self._start, [*(self._runners[n] for n in names), self._yardstick])
-        *outcomes, yardstick = started
-        if isinstance(yardstick, CannotRun):
-            raise yardstick
-        for name, outcome in zip(names, outcomes, strict=True):
+            outcomes = list(pool.map(self._start, runners))
+        for name, outcome in zip(names, outcomes, strict=False):
             if isinstance(outcome, CannotRun):
                 self._incidents.at_start(name, self._warm_up, outcome.fault)
             else:

@@ -22,7 +22,7 @@ _MOST_ROUNDS = 500
 # after every round.
 _EARLY = 0.999
 _FEWEST_ROUNDS_TO_STOP = 8
-_FEWEST_PROCESSES_TO_STOP = 6
+_FEWEST_PROCESSES_TO_STOP = 5
 _PRECISE = 0.005  # the half-width at which more rounds would tell nothing of use
 _PRECISE_IF_CLEAR = 0.025
 _REMEMBERS = (
@@ -55,11 +55,11 @@ class Schedule:
         self._began = self.clock()
         deadline = self._began + self.budget.seconds
         # Fresh processes matter most when a close pair is to be told apart, and cost least then.
-        share_for_starting = 0.5 if len(self._solvers()) <= 2 else 0.25
+        share_for_starting = 0.6 if len(self._solvers()) <= 2 else 0.25
         for number in count():
             began = self.clock()
             self._show("starting the solvers")
-            self.sampler.restart(self._solvers(), self.choose_cores())
+            self.sampler.restart(self._solvers(), self.choose_cores)
             starting = max(self.clock() - began, 1e-3)
             if number == 0:
                 deadline -= self._pilot()

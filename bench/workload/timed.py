@@ -39,14 +39,13 @@ class Workload:
     cells: int
     seed: int
     cases: tuple[Case, ...] = ()
-    threads: int = 1
+    small_batches: bool = False  # because the baseline must be called once for each board
 
     @property
     def batch_size(self) -> int:
         """A power of two, like every count of timed boards, so that two runs' rounds line up."""
-        size = power_of_two(102_400 / max(self.cells, CONTEST_CELLS))
-        if self.threads > 1:
-            size *= 16  # so that each thread has enough to do
+        cells = 102_400 if self.small_batches else 1_638_400
+        size = power_of_two(cells / max(self.cells, CONTEST_CELLS))
         slow_to_make = self.family == families.MIX or not families.has_any_size(self._family)
         return min(size, 256) if slow_to_make else size
 

@@ -1,31 +1,29 @@
-"""How often are identical solvers told apart, and how often is extra work found?
+"""How often are timing verdicts right, and how wide are the intervals?
 
-    python tests/benchmarks/calibrate.py FOLDER [--trials 20] [--kind python|numba|built-in]
+    python tests/benchmarks/calibrate.py pairs [--kind python|numba] [--extra 0,5,10] [--quick]
+    python tests/benchmarks/calibrate.py default
 
-A trial is one default `run` of five solvers that differ only in their amount of work. Between runs,
-each solver is compared with the plain one of the run before, as if the file had been edited. Runs
-are kept in FOLDER, and those already there count. Each takes over half a minute of a quiet machine.
-
-With `--kind built-in`, plain default runs are compared, so every difference claimed is false.
+`pairs` races two versions of one solver at 100 cells with `--fail-over 5%`. One does a few percent
+more work. It also compares each run with the one before, as `compare` would. `default` makes plain
+default runs. Both take `--trials N`, and `--busy N` to run beside so many busy loops.
 """
 
 import argparse
+import statistics
 import subprocess
 import sys
-from collections import defaultdict
+import tempfile
 from itertools import pairwise
 from pathlib import Path
+from time import monotonic
 
-from bench.timing.compare import compare
 from msgspec.structs import replace
 
-from bench.results import store
+from bench import api
 
-EXTRA = {"plain": 0, "twin": 0, "more5": 5, "more10": 10, "more25": 25}  # percent
-
-# The work is a whole search of a made-up board, longer by the extra share. The real answer comes
-# from a fast solver whose time is the same for all, so the extra time is a little under that share.
-SOLVER = """
+# The work is a search of a made-up board, longer by the extra share. The real answer comes from a
+# fast solver that costs both sides the same, so the extra time is a little under that share.
+PYTHON = """
 {prelude}
 def work(cells):
     for _ in range({repeats}):
@@ -46,75 +44,91 @@ def solve(board):
     return answer(board)
 """
 KINDS = {
-    "python": {"prelude": "from impls.cpp_bfs import solve as answer", "repeats": 1},
+    "python": {"prelude": "from impls.cpp_bfs import solve as answer", "repeats": 2},
     "numba": {
         "prelude": "import numba\nfrom impls.numba_bitboard import solve as answer\n"
         "@numba.njit(cache=True)",
-        "repeats": 10,
+        "repeats": 40,
     },
 }
 
 
-def collect(folder, kind, runs):
-    folder.mkdir(parents=True, exist_ok=True)
-    command = [sys.executable, "-m", "bench", "run"]
-    if kind in KINDS:
-        for name, extra in EXTRA.items():
-            (folder / f"{name}.py").write_text(SOLVER.format(**KINDS[kind], extra=extra))
-        command += [*(f"{name}.py" for name in EXTRA), "--baseline", "plain"]
-    while len(paths := sorted((folder / store.RUNS).glob("*.json"))) < runs:
-        subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return [store.load(path) for path in paths]
+def run(folder, *arguments):
+    """The exit status, the wait and the result of one `ladderbench run`."""
+    command = [sys.executable, "-m", "bench", "run", *arguments, "--json", "last.json"]
+    began = monotonic()
+    status = subprocess.run(command, cwd=folder, capture_output=True).returncode
+    return status, monotonic() - began, api.load(folder / "last.json")
 
 
-def as_plain(result, name):
-    timings = [
-        replace(timing, solver="plain") for timing in result.timings if timing.solver == name
-    ]
+def alone_as_new(result, name):
+    """The run as if it held only this solver, under one name for both versions."""
+    timings = [replace(t, solver="new") for t in result.timings if t.solver == name]
     return replace(result, timings=timings)
 
 
-def tabulate(results):
-    """For each kind of trial and each solver, whether each trial claimed the difference."""
-    claims = defaultdict(lambda: defaultdict(list))
+def pairs(folder, options):
+    print(
+        "| More work | `slower` | `faster` | Gate trips | Wait, median and most | Two runs: told apart |"
+    )
+    print("|--:|--:|--:|--:|--:|--:|")
+    (folder / "old.py").write_text(PYTHON.format(**KINDS[options.kind], extra=0))
+    for extra in map(int, options.extra.split(",")):
+        (folder / "new.py").write_text(PYTHON.format(**KINDS[options.kind], extra=extra))
+        arguments = ["new.py", "--baseline", "old.py", "--cells", "100", "--fail-over", "5%"]
+        runs = [run(folder, *arguments, *options.quick) for _ in range(options.trials)]
+        statuses, waits, results = zip(*runs, strict=True)
+        verdicts = [t.versus_baseline for r in results for t in r.timings if t.solver == "new"]
+        between = [
+            api.compare(alone_as_new(before, "old"), alone_as_new(after, "new"))
+            .changes[0]
+            .judgement
+            for before, after in pairwise(results)
+        ]
+        counts = [verdicts.count("slower"), verdicts.count("faster"), statuses.count(1)]
+        print(
+            f"| {extra}% |",
+            *(f"{count}/{options.trials} |" for count in counts),
+            f"{statistics.median(waits):.1f} s, {max(waits):.1f} s |",
+            f"{between.count('slower') + between.count('faster')}/{len(between)} |",
+            flush=True,
+        )
 
-    def record(trial, name, judgement):
-        told_apart = judgement == "slower" or (judgement == "faster" and not EXTRA[name])
-        claims[trial][name].append(told_apart)
 
-    for old, new in pairwise(results):
-        for name in list(EXTRA)[1:]:
-            for timing in as_plain(new, name).timings:
-                record(f"One run, {timing.cells:,} cells", name, timing.versus_baseline)
-            comparison = compare(as_plain(old, "plain"), as_plain(new, name))
-            for change in comparison.changes:
-                record(f"Two runs, {change.new.cells:,} cells", name, change.judgement)
-            claims["Two runs, `--fail-over 5%`"][name].append(bool(comparison.slowdowns(0.05)))
-    return claims
-
-
-def false_claims(results):
-    comparisons = [compare(old, new) for old, new in pairwise(results)]
+def default(folder, options):
+    print("| Wait | Median interval | Widest interval |\n|--:|--:|--:|")
+    results = []
+    for _ in range(options.trials):
+        _, wait, result = run(folder, *options.quick)
+        rows = [timing for timing in result.timings if timing.solver != result.baseline]
+        widths = [(t.speedup_high - t.speedup_low) / t.speedup for t in rows]
+        print(f"| {wait:.0f} s | {statistics.median(widths):.1%} | {max(widths):.0%} |", flush=True)
+        results.append(result)
+    comparisons = [api.compare(*pair, fail_over="5%") for pair in pairwise(results)]
     judgements = [change.judgement for each in comparisons for change in each.changes]
-    claims = judgements.count("faster") + judgements.count("slower")
-    trips = sum(each.trips(0.05) for each in comparisons)
-    return f"Told apart: {claims}/{len(judgements)} rows. Gate tripped: {trips}/{len(comparisons)}."
+    print(
+        f"\nBetween runs, {judgements.count('faster') + judgements.count('slower')} of "
+        f"{len(judgements)} unchanged rows were told apart, and the gate tripped in "
+        f"{sum(not each.ok for each in comparisons)} of {len(comparisons)} comparisons."
+    )
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("what", choices=["pairs", "default"])
+    parser.add_argument("--kind", choices=KINDS, default="python")
+    parser.add_argument("--extra", default="0,5,10")
     parser.add_argument("--trials", type=int, default=20)
-    parser.add_argument("--kind", choices=[*KINDS, "built-in"], default="python")
-    arguments = parser.parse_args()
-    results = collect(arguments.folder, arguments.kind, arguments.trials + 1)
-    if arguments.kind == "built-in":
-        print(false_claims(results))
-        return
-    claims = tabulate(results)
-    print("| Told apart | identical | +5% | +10% | +25% |\n|---|--:|--:|--:|--:|")
-    for trial, by_name in sorted(claims.items(), key=lambda item: (item[0][0], len(item[0]))):
-        print(f"| {trial} |", " | ".join(f"{sum(c)}/{len(c)}" for c in by_name.values()), "|")
+    parser.add_argument("--busy", type=int, default=0)
+    parser.add_argument("--quick", action="store_const", const=["--quick"], default=[])
+    options = parser.parse_args()
+    loops = [subprocess.Popen([sys.executable, "-c", "while 1: pass"]) for _ in range(options.busy)]
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            {"pairs": pairs, "default": default}[options.what](Path(folder), options)
+    finally:
+        for loop in loops:
+            loop.kill()
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ from bench.wording import clipped
 
 _POLL_SECONDS = 0.025
 _MOST_SECONDS_COMPILING = 120
-_PROGRESS = struct.Struct("qq")  # the worker's board in hand, and its compilations under way
+_PROGRESS = struct.Struct("qqq")  # the board in hand, and the counts of `child/compiling.py`
 _THREAD_COUNTS = ["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
 _BOOT = """
 import sys
@@ -43,6 +43,7 @@ class WatchedWorker:
         self, prepared: Prepared, workspace: Workspace, threads: int, env: Mapping[str, str] = {}
     ) -> None:
         self._prepared, self._folder = prepared, workspace.folder()
+        self._on_compiling = workspace.on_compiling
         (self._folder / "progress").write_bytes(bytes(_PROGRESS.size))
         (self._folder / "stack").touch()
         env = {**os.environ, **dict.fromkeys(_THREAD_COUNTS, str(threads)), **env}
@@ -88,7 +89,9 @@ class WatchedWorker:
                     return reply
             then, now = now, monotonic()
             progress.seek(0)
-            at, compiling = _PROGRESS.unpack(progress.read(_PROGRESS.size))
+            at, compiling, from_source = _PROGRESS.unpack(progress.read(_PROGRESS.size))
+            if from_source:
+                self._on_compiling()
             if at != board:
                 board, deadline = at, now + seconds
             if reply is _ENDED or (self._process.poll() is not None and self._replies.empty()):

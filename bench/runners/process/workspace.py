@@ -6,7 +6,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -20,6 +20,9 @@ class Closed(Exception):
 
 class Workspace:
     """Every child gets a TMPDIR inside the scratch folder, by which the janitor knows it."""
+
+    def __init__(self, on_compiling: Callable[[], None] = lambda: None) -> None:
+        self.on_compiling = on_compiling  # called whenever a worker is seen to wait for numba
 
     def __enter__(self) -> Self:
         self._lock = threading.Lock()

@@ -4,7 +4,10 @@ import sys
 
 
 def count_compilations(counter: memoryview) -> None:
-    """Keep in `counter[0]` the number under way, if this process ever imports numba.
+    """Keep two counts up to date, if this process ever imports numba.
+
+    The first is of compilations and loads from the cache that are under way. The second is of the
+    real compilations alone.
 
     Importing it here would make a numba solver's start-up seem free.
     """
@@ -24,10 +27,14 @@ def _listen(counter: memoryview) -> None:
     from numba.core import event
 
     class Counting(event.Listener):  # type: ignore[misc]
+        def __init__(self, at: int) -> None:
+            self._at = at
+
         def on_start(self, _: object) -> None:
-            counter[0] += 1
+            counter[self._at] += 1
 
         def on_end(self, _: object) -> None:
-            counter[0] -= 1
+            counter[self._at] -= 1
 
-    event.register("numba:compiler_lock", Counting())
+    event.register("numba:compiler_lock", Counting(0))
+    event.register("numba:compile", Counting(1))

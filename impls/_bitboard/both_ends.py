@@ -1,0 +1,110 @@
+"""A large board with long jumps: search from both ends, which meet after seeing little of it.
+
+Only the live words of each frontier are visited, and jumps are found through a list for each word.
+"""
+
+import numpy as np
+from numpy import uint64 as u
+
+from generators.jit import jit
+from impls._bitboard.bits import Jumps, bit, down, up
+
+GAVE_UP = -2
+
+
+@jit()
+def search(goal: int, starts: Jumps, ends: Jumps) -> int:
+    words = goal // 64 + 2
+    # Each word has a linked list of the jumps that start in it, and one of those that end in it.
+    # Building them is most of the work on a dense board.
+    last_start, last_end = np.full(words, -1, np.int32), np.full(words, -1, np.int32)
+    links = np.empty(2 * len(starts), np.int32)
+
+    def chain(jump: int, start: int, end: int) -> None:
+        word, other = u(start) >> u(6), u(end) >> u(6)
+        links[u(2 * jump)], links[u(2 * jump + 1)] = last_start[word], last_end[other]
+        last_start[word] = last_end[other] = jump
+
+    # Reading four jumps before storing any spares each read a wait for the stores' addresses.
+    for jump in range(0, len(starts) - 3, 4):
+        a, b, c, d = u(jump), u(jump + 1), u(jump + 2), u(jump + 3)
+        four = starts[a], ends[a], starts[b], ends[b], starts[c], ends[c], starts[d], ends[d]
+        chain(jump, four[0], four[1])
+        chain(jump + 1, four[2], four[3])
+        chain(jump + 2, four[4], four[5])
+        chain(jump + 3, four[6], four[7])
+    for jump in range(len(starts) // 4 * 4, len(starts)):
+        chain(jump, starts[jump], ends[jump])
+
+    # Side 0 goes forwards and side 1 backwards.
+    seen, frontier = np.zeros((words, 2), np.uint64), np.zeros((words, 2), np.uint64)
+    live, count = np.empty((2, words + 1), np.int64), np.zeros(2, np.int64)
+    level_words, level_bits = np.empty(words, np.int64), np.empty(words, np.uint64)
+
+    def reach(side: int, word: int, bits: u) -> u:
+        """Put new cells on a side's frontier, and return those that the other side has seen."""
+        at = u(word)
+        bits &= ~seen[at, u(side)]
+        if bits:
+            live[u(side), u(count[u(side)])] = word
+            count[u(side)] += frontier[at, u(side)] == u(0)
+            frontier[at, u(side)] |= bits
+            seen[at, u(side)] |= bits
+        return u(bits & seen[at, u(1 - side)])
+
+    def land(word: int, bits: u) -> u:
+        """Go forwards from cells just landed on."""
+        met, jump = u(0), last_start[u(word)] if bits else -1
+        while jump >= 0:
+            if bits & bit(starts[u(jump)]):
+                bits ^= bit(starts[u(jump)])
+                met |= reach(0, ends[u(jump)] >> 6, bit(ends[u(jump)]))
+            jump = links[u(2 * jump)]
+        return met | reach(0, word, bits)
+
+    def come_from(word: int, bits: u) -> u:
+        """Go backwards to the cells that can roll onto these."""
+        below = down(bits << u(6)) << u(58)
+        met = reach(1, word, down(bits))
+        return met | reach(1, word - 1, below) if below and word else met
+
+    def rest(word: int, bits: u) -> u:
+        """Go backwards from cells rested on: by the jumps that end there, or by a plain roll."""
+        met, jump = u(0), last_end[u(word)]
+        while jump >= 0:
+            if bits & bit(ends[u(jump)]):
+                met |= come_from(starts[u(jump)] >> 6, bit(starts[u(jump)]))
+            jump = links[u(2 * jump + 1)]
+        jump = last_start[u(word)]
+        while jump >= 0:
+            bits &= ~bit(starts[u(jump)])
+            jump = links[u(2 * jump)]
+        return met | come_from(word, bits)
+
+    reach(0, 0, bit(1))
+    reach(1, goal >> 6, bit(goal))
+    # Walking the lists is slow, so where they are long this pays only if the ends meet soon.
+    rolls, visits_left = 0, words + 1024 if len(starts) > words else 2**62
+    while count[0] and count[1]:
+        rolls += 1
+        side = int(2 * count[1] < count[0])  # a step backwards costs about two forwards
+        size, count[side] = count[side], 0
+        visits_left -= size
+        if visits_left < 0:
+            return GAVE_UP
+        for at in range(size):
+            word = live[side, at]
+            level_words[at], level_bits[at] = word, frontier[u(word), side]
+            frontier[u(word), side] = 0
+        for at in range(size):
+            word, bits = level_words[at], level_bits[at]
+            # A frontier that passes the goal also hits it and ends the search, so needs no mask.
+            if side:
+                met = rest(word, bits)
+            else:
+                met = land(word, up(bits))
+                if bits >> u(58):
+                    met |= land(word + 1, up(bits >> u(58)) >> u(6))
+            if met:
+                return rolls
+    return -1

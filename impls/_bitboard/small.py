@@ -1,0 +1,112 @@
+"""A board that fits two words: search backwards from the goal, with no branch for a jump.
+
+Which cells lead into a set is a table look-up for 32 cells at a time. Many boards go through each
+step together.
+"""
+
+import numpy as np
+from numpy import uint64 as u
+
+from generators.jit import jit
+from impls._bitboard.bits import Answers, Jumps, Numbers, Table, Words, bit, down, leading, up
+
+CELLS = 128  # a small board has fewer
+LANES = 128  # boards searched together: their tables fill half of a 32 KB cache
+_ONLY = np.array([divmod(1 << cell, 2**64)[::-1] for cell in range(CELLS)], np.uint64)
+
+
+@jit()
+def search(goal: int, starts: Jumps, ends: Jumps) -> int:
+    end = np.arange(CELLS, dtype=np.uint8)
+    for jump in range(len(starts)):
+        end[u(starts[jump])] = ends[jump]
+    low, high = _ONLY[goal, 0], _ONLY[goal, 1]
+    for rolls in range(1, goal):
+        into_low = leading(end, u(0), low, high) | leading(end, u(32), low, high) << u(32)
+        into_high = leading(end, u(64), low, high) | leading(end, u(96), low, high) << u(32)
+        low, high = _roll_back(low, high, into_low, into_high)
+        if low & u(2):
+            return rolls
+    return -1
+
+
+@jit()
+def search_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Answers) -> None:
+    """Grow each board's set of cells within so many rolls of the goal, until one roll gets there.
+
+    The first roll is the only one worth landing on cells 2 to 7, so the look-ups begin at cell 8.
+    Each step is a loop of its own over the live boards. Short loops with no branch inside let the
+    processor work on many boards at once.
+    """
+    end = np.empty((LANES + 1) * CELLS, np.uint8)  # where each cell leads, a row for each board
+    first_roll = np.empty(2 * LANES, np.uint64)  # the cells that each board's first roll rests on
+    boards = np.empty(LANES, np.uint64)  # the board in each lane
+    near = np.empty(2 * LANES, np.uint64)  # each lane's set
+    into = np.zeros(2 * LANES, np.uint64)  # the cells that lead into it, from cell 8 on
+    quarters = into.view(np.uint32)
+
+    for first in range(0, len(out), LANES):
+        answers, live = out[first : first + LANES], u(min(LANES, len(out) - first))
+        _fill(end, first_roll, starts, ends, offsets[first : first + LANES + 1])
+        rolls, low, high = 1, _ONLY[goal, 0], _ONLY[goal, 1]
+        highest = np.int32(0)
+        for jump in range(offsets[first], offsets[first + len(answers)]):
+            highest = np.int32(max(highest, ends[u(jump)]))
+        if highest < goal and goal > 7:  # no jump ends on the goal, so the last roll is a plain one
+            rolls, (low, high) = 2, _roll_back(low, high, low, high)
+        for lane in range(live):
+            boards[u(lane)], near[u(2 * lane)], near[u(2 * lane + 1)] = lane, low, high
+
+        while True:
+            kept = u(0)
+            for lane in range(live):
+                board, low, high = boards[u(lane)], near[u(2 * lane)], near[u(2 * lane + 1)]
+                met = first_roll[board + board] & low | first_roll[board + board + u(1)] & high
+                answers[board], boards[kept] = rolls, board
+                near[kept + kept], near[kept + kept + u(1)] = low, high
+                kept += u(met == u(0))
+            live, rolls = kept, rolls + 1
+            if not live or rolls > goal:
+                break
+            for lane in range(live):
+                row = boards[u(lane)] * u(CELLS) + u(8)
+                low, high = near[u(2 * lane)], near[u(2 * lane + 1)]
+                for part in range(3):
+                    quarters[u(4 * lane + part)] = leading(end, row + u(32 * part), low, high)
+            for lane in range(live if goal >= 8 + 3 * 32 else u(0)):
+                row = boards[u(lane)] * u(CELLS) + u(8 + 3 * 32)
+                low, high = near[u(2 * lane)], near[u(2 * lane + 1)]
+                quarters[u(4 * lane + 3)] = leading(end, row, low, high)
+            for lane in range(live):
+                lo, hi = u(2 * lane), u(2 * lane + 1)
+                near[lo] |= up(into[lo] << u(1))
+                near[hi] |= down(into[hi] << u(8) | into[lo] >> u(56))
+        for lane in range(live):
+            answers[boards[u(lane)]] = -1
+
+
+@jit(inline="always")
+def _fill(end: Table, first_roll: Words, starts: Jumps, ends: Jumps, offsets: Numbers) -> None:
+    for board in range(len(offsets) - 1):
+        row, jump, stop = u(board * CELLS), u(offsets[board]), u(offsets[board + 1])
+        for cell in range(CELLS):
+            end[row + u(cell)] = cell
+        # Two at a time, by hand: the compiler would unroll further, and add branches to mispredict.
+        while jump + u(1) < stop:
+            one, other = u(starts[jump]), u(starts[jump + u(1)])
+            end[row + one], end[row + other] = ends[jump], ends[jump + u(1)]
+            jump += u(2)
+        if stop > u(offsets[board]):
+            end[row + u(starts[stop - u(1)])] = ends[stop - u(1)]
+    for board in range(len(offsets) - 1):
+        low = high = u(0)
+        for cell in range(2, 8):
+            rests = end[u(board * CELLS + cell)]
+            low, high = low | _ONLY[rests, 0], high | _ONLY[rests, 1]
+        first_roll[2 * board], first_roll[2 * board + 1] = low, high
+
+
+@jit()
+def _roll_back(low: u, high: u, into_low: u, into_high: u) -> tuple[u, u]:
+    """Add to a two-word set the cells that can roll onto one of `into`."""
+    return low | down(into_low) | down(into_high << u(6)) << u(58), high | down(into_high)
