@@ -1,11 +1,17 @@
+import contextlib
+import io
 import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
+
+from bench.cli import app
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
@@ -13,6 +19,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parents[1]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--toolchains", action="store_true", help="also test the slow toolchains")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.option.toolchains:
+        items[:] = [item for item in items if not item.get_closest_marker("toolchains")]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config):
+    """The whole suite runs in two processes, with each file's tests kept together."""
+    whole_suite = not config.option.file_or_dir and not hasattr(config, "workerinput")
+    if whole_suite and getattr(config.option, "numprocesses", 0) is None:
+        config.option.numprocesses, config.option.dist = 2, "loadfile"
+    return (yield)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -44,12 +68,31 @@ class Cli:
         return subprocess.Popen(command, cwd=self.folder, env=env, encoding="utf-8", **options)
 
     def __call__(self, *arguments, status=0, stdin="", **options):
-        process = self.start(*arguments, stdin=subprocess.PIPE, **options)
-        out, err = process.communicate(stdin, timeout=200)
-        assert process.returncode == status, f"{out}\n{err}"
+        """It runs in this process, which is quicker, unless it needs surroundings of its own."""
+        if stdin or options:
+            process = self.start(*arguments, stdin=subprocess.PIPE, **options)
+            out, err = process.communicate(stdin, timeout=200)
+            returned = process.returncode
+        else:
+            returned, out, err = self._in_process(arguments)
+        assert returned == status, f"{out}\n{err}"
         assert "Traceback" not in err
         assert not list(self.scratch.iterdir())
         return subprocess.CompletedProcess(arguments, status, out, err)
+
+    def _in_process(self, arguments):
+        streams = {
+            name: io.TextIOWrapper(io.BytesIO(), "utf-8") for name in ("stdin", "stdout", "stderr")
+        }
+        with (
+            contextlib.chdir(self.folder),
+            mock.patch.dict(os.environ, self.env),
+            mock.patch.object(tempfile, "tempdir", str(self.scratch)),
+            mock.patch.multiple(sys, argv=["ladderbench", *map(str, arguments)], **streams),
+        ):
+            status = app.status()
+        out, err = (streams[name].detach().getvalue().decode() for name in ("stdout", "stderr"))
+        return status, out, err
 
     def write(self, name, content):
         path = self.folder / name

@@ -59,7 +59,7 @@ class Sweep:
         self.out_of_time = False
         self._answers: dict[Place, tuple[Batch, Numbers, Numbers]] = {}
         self._findings: dict[Signature, tuple[Place, Finding]] = {}
-        self._cells = self._stops = self._handed_out = 0
+        self._cells = self._stops = self._handed_out = self._slow_boards = 0
         self._seconds = self._seconds_stopped = 0.0
         self._ended = False
         self._lock = threading.Lock()
@@ -171,7 +171,8 @@ class Sweep:
             if fresh.fault and fresh.fault.outside_cause:
                 fresh = runner.answer(batch[at : at + 1], self.mode)
             answers = np.concatenate([outcome.answers, fresh.answers])
-            if fresh.fault is None:
+            self._slow_boards += fresh.fault is None
+            if fresh.fault is None and (fresh.seconds < SCREEN_SECONDS or self._slow_boards > 10):
                 runner.stop_screening()
             return Outcome(answers, fresh.fault and replace(fresh.fault, at=at))
         for _ in range(3):

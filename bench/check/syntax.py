@@ -96,6 +96,10 @@ def text(node: Node | None) -> str:
     return node.text.decode(errors="replace") if node and node.text else ""
 
 
+def operator(node: Node | None) -> str:
+    return text(node.children[1]) if node and node.type in BINARY else ""
+
+
 def line(node: Node) -> int:
     return node.start_point[0] + 1
 

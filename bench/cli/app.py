@@ -49,15 +49,15 @@ def run() -> NoReturn:
     os.environ.pop("MPLBACKEND", None)  # a notebook's choice, which may not be installed here
     gc.set_threshold(20_000)  # the default would collect hundreds of times while numba loads
     output.prepare_streams()
-    status = _status()
+    code = status()
     output.flush()
     if _received and _received[0] != signal.SIGINT:  # end by that signal, as its sender expects
         signal.signal(_received[0], signal.SIG_DFL)
         signal.raise_signal(_received[0])
-    if status == output.INTERRUPTED:
-        os._exit(status)  # a normal exit would wait for the abandoned threads
+    if code == output.INTERRUPTED:
+        os._exit(code)  # a normal exit would wait for the abandoned threads
     gc.freeze()  # or the exit would spend a third of a second on numba's objects
-    sys.exit(status)
+    sys.exit(code)
 
 
 def _interrupt(number: int, _: object) -> None:
@@ -67,7 +67,8 @@ def _interrupt(number: int, _: object) -> None:
         raise KeyboardInterrupt
 
 
-def _status() -> int:
+def status() -> int:
+    """Run the command in `sys.argv`, and return its exit status."""
     try:
         return int(app.main(prog_name="ladderbench", standalone_mode=False) or 0)
     except click.Abort:

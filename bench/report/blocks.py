@@ -11,6 +11,7 @@ class Column:
     name: str  # it may hold line breaks
     numeric: bool = False
     whole: bool = False  # text that is never folded
+    narrowest: int = 14  # that folding may make it
     drop_order: int = 0  # in a narrow space the highest goes first, and 0 never does
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rich import box
 from rich.cells import cell_len
-from rich.console import Console, JustifyMethod
+from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
@@ -17,7 +17,6 @@ from bench.report.stories import Story
 from generators import Board
 
 _RULE = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
-_NARROWEST_TEXT = 14
 _NO_MARK = "\u2800"  # keeps a winner's mark in a column of its own: rich would strip a space
 _TONES = {"plain": "", "quiet": "dim", "good": "green", "warning": "yellow", "bad": "red"}
 _STYLES = {
@@ -99,10 +98,19 @@ class Screen:
 
     def _grid(self, table: Table, shown: list[int]) -> None:
         drawn = RichTable(box=_RULE, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-        for column in (table.columns[at] for at in shown):
-            justify: JustifyMethod = "right" if column.numeric else "left"
+        needs = _needs(table)
+        room = self._width - sum(needs[at] + 2 for at in shown) + 2
+        for at in shown:
+            column, width = table.columns[at], None
+            if column.folds and room >= 0:  # the spare room goes to each folding column in turn
+                width = min(_widest(table, at), needs[at] + room)
+                room -= width - needs[at]
             drawn.add_column(
-                Text(column.name), justify=justify, no_wrap=not column.folds, overflow="fold"
+                Text(column.name),
+                justify="right" if column.numeric else "left",
+                no_wrap=not column.folds,
+                overflow="fold",
+                max_width=width,
             )
         for row in table.rows:
             drawn.add_row(*(Text(row[at], _style(table.columns[at], row[at])) for at in shown))
@@ -155,12 +163,17 @@ def _style(column: Column, cell: str) -> str:
     return "bold green" if column.numeric and cell.endswith(WINNER) else ""
 
 
+def _widest(table: Table, at: int) -> int:
+    return max(
+        map(cell_len, [*table.columns[at].name.split("\n"), *(row[at] for row in table.rows)])
+    )
+
+
 def _needs(table: Table) -> list[int]:
-    needs = []
-    for at, column in enumerate(table.columns):
-        widest = max(map(cell_len, [*column.name.split("\n"), *(row[at] for row in table.rows)]))
-        needs.append(min(widest, _NARROWEST_TEXT) if column.folds else widest)
-    return needs
+    return [
+        min(_widest(table, at), column.narrowest) if column.folds else _widest(table, at)
+        for at, column in enumerate(table.columns)
+    ]
 
 
 def _fitting(table: Table, width: int) -> list[int]:

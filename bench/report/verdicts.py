@@ -9,11 +9,11 @@ _UNSTEADY = {"sometimes": "not deterministic", "after-other-boards": "keeps stat
 
 def verdicts(result: Result) -> Table:
     columns = [
-        Column("solver"),
+        Column("solver", narrowest=20),
         Column("form", drop_order=2),
         VERDICT,
         Column("boards", numeric=True, drop_order=3),
-        Column("why", drop_order=1),
+        Column("why", narrowest=22, drop_order=1),
     ]
     rows = [
         [one_line(s.name), one_line(s.form), s.verdict, f"{s.boards:,}", one_line(why(s))]
@@ -33,17 +33,19 @@ def coverage(result: Result) -> str:
     """Which sizes the `ok`s cover."""
     by_size: dict[int | None, list[str]] = {}
     for solver in result.solvers:
-        if solver.verdict == "ok":
+        if solver.verdict == "ok" and solver.site is None:
             largest = max([*solver.sizes, *solver.larger_boards], default=None)
             by_size.setdefault(largest, []).append(solver.name)
-    if not by_size:
+    if all(solver.verdict != "ok" for solver in result.solvers):
         return ""
     meaning = "ok means right on every board tried, which is evidence and not proof."
-    if None in by_size:
+    if any(solver.site and solver.verdict == "ok" for solver in result.solvers):
+        meaning += " Programs had boards of their own site's sizes."
+    if not by_size or None in by_size:
         return meaning
     usual, *others = sorted(by_size, key=lambda size: -len(by_size[size]))
     exceptions = "".join(f"; for {listed(by_size[size], 4)}, up to {size:,}" for size in others)
-    return f"{meaning} The boards had up to {usual:,} cells{exceptions}."
+    return f"{meaning} Solvers called in process had boards of up to {usual:,} cells{exceptions}."
 
 
 def why(solver: SolverResult) -> str:

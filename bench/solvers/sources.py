@@ -78,7 +78,7 @@ def for_site(solver: Solver, site: Site, *, driven: bool | None = None) -> Solve
     what = f"function {site.function}" if driven else "program"
     return replace(
         solver,
-        form=f"{language.name}, {site.title}",
+        form=site.title,
         taken_as=f"a {site.title} solution (a {language.name} {what})",
         site=site.name,
         driven=driven,

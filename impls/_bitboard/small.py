@@ -8,7 +8,7 @@ import numpy as np
 from numpy import uint64 as u
 
 from generators.jit import jit
-from impls._bitboard.bits import Answers, Jumps, Numbers, Table, Words, bit, down, leading, up
+from impls._bitboard.bits import Answers, Jumps, Numbers, Table, Words, down, leading, up
 
 CELLS = 128  # a small board has fewer
 LANES = 128  # boards searched together: their tables fill half of a 32 KB cache

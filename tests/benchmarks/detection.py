@@ -38,6 +38,8 @@ def main():
     print("|---|" + "--:|" * len(names))
     for found in pkgutil.iter_modules(wrong.__path__):
         mistake = import_module(f"impls.wrong.{found.name}")
+        if hasattr(mistake, "SITE"):  # it shows only on that site's boards
+            continue
         counts = [
             sum(
                 exposes(mistake, *pair)

@@ -9,7 +9,8 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from bench.runners import posix, registry
+from bench.runners.process import posix
+from bench.solvers.words import Resolver
 from generators import families, reference, text
 
 
@@ -40,7 +41,7 @@ def peak_megabytes(name, cells):
 
 
 def main():
-    solvers = [s.name for s in registry.resolve(["all"], [], print) if s.kind == "built-in"]
+    solvers = [s.name for s in Resolver(print).solvers(["all"]) if s.kind == "built-in"]
     print("| | 10^6 cells | 10^7 cells | Growth |\n|---|--:|--:|--:|")
     # A fresh process for each figure, since what is left on the heap changes the next peak.
     with ProcessPoolExecutor(2, max_tasks_per_child=1) as pool:

@@ -5,10 +5,10 @@ from importlib import import_module
 
 import pytest
 
-from bench.runners import registry
+from bench.solvers.words import Resolver
 from generators import families, reference
 
-NAMES = [s.name for s in registry.resolve(["all"], [], print) if s.kind == "built-in"]
+NAMES = [s.name for s in Resolver(print).solvers(["all"]) if s.kind == "built-in"]
 BOARDS = {100: 4096, 10_000: 32, 100_000: 4}
 
 

@@ -11,6 +11,10 @@ def test_the_known_answers(data):
         assert reference.answer(text.read(path)) == int(path.with_suffix(".out").read_text())
 
 
+def test_a_board_that_needs_hundreds_of_long_snakes(data):
+    assert reference.answer(text.read(data / "misjudged/needs_300_snakes.in")) == 303
+
+
 def test_one_jump_a_roll():
     assert reference.answer(Board.from_jumps({2: 50, 50: 100})) == 9  # chained, it would be 1
 
@@ -27,7 +31,7 @@ def test_a_route_is_legal_and_as_long_as_the_answer():
 
 
 @pytest.mark.parametrize("family", ["local", "uniform", "tangled"])
-@pytest.mark.parametrize("cells", [1025, 1026, 1921, 6000])
-def test_boards_of_several_windows(family, cells):
+@pytest.mark.parametrize("cells", [100, 401, 6000])
+def test_boards_that_sweeps_alone_would_not_settle(family, cells):
     batch = families.generate(family, 21, cells=cells, rules="open")
     assert reference.answers(batch).tolist() == [python_bfs.solve(board) for board in batch]

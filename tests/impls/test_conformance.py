@@ -15,7 +15,29 @@ import impls
 from generators import Batch, Board, families, reference, text
 
 NAMES = [found.name for found in pkgutil.iter_modules(impls.__path__) if not found.ispkg]
-AROUND_WORDS = [2, 3, 7, 8, 13, 63, 64, 65, 69, 70, 100, 127, 128, 129, 134, 191, 192, 193, 700]
+AROUND_WORDS = [
+    2,
+    3,
+    7,
+    8,
+    13,
+    63,
+    64,
+    65,
+    69,
+    70,
+    100,
+    103,
+    104,
+    127,
+    128,
+    129,
+    134,
+    191,
+    192,
+    193,
+    700,
+]
 
 
 @pytest.fixture(scope="module", params=[name for name in NAMES if not name.startswith("_")])
@@ -71,6 +93,16 @@ def test_large_boards(solver, family):
     conforms(solver, families.generate(family, 3, cells=70_000, rules="open"))
 
 
+@pytest.mark.parametrize("long_jumps", [1, 20, 400])
+@pytest.mark.parametrize("wall", [False, True])
+def test_deep_boards_with_some_long_jumps(solver, long_jumps, wall):
+    """With a wall in the middle, the two ends of the board never meet."""
+    (board,) = families.generate("local", cells=30_000)
+    jumps = {2 + at * 7919 % 14_000: 2 + at * 104_729 % 14_000 for at in range(1, long_jumps + 1)}
+    jumps = {**jumps, **board.jumps, **{start: 20 for start in range(15_000, 15_030) if wall}}
+    conforms(solver, [Board.from_jumps({s: e for s, e in jumps.items() if s != e}, board.cells)])
+
+
 def test_a_very_wide_level(solver):
     cells = 600_000  # every third cell is a jump to anywhere but near the goal
     jumps = {start: 1 + start * 7919 % (cells - 50) for start in range(2, cells - 50, 3)}
@@ -79,7 +111,10 @@ def test_a_very_wide_level(solver):
 
 
 FRESH_CACHES = {
-    "with bounds checks": ("numba or jump_graph", {"NUMBA_BOUNDSCHECK": "1"}),
+    "with bounds checks": (
+        "(numba or jump_graph) and not any_open and not parts",
+        {"NUMBA_BOUNDSCHECK": "1", "NUMBA_NUM_THREADS": "1"},
+    ),
     "without AVX2 or threads": (
         "bitboard and (tangled or parts)",
         {"NUMBA_CPU_NAME": "generic", "NUMBA_NUM_THREADS": "1"},

@@ -4,9 +4,8 @@ from functools import cache
 from importlib import import_module
 
 import pytest
-from bench.check.plan import PROGRAM_BOARDS
 
-from generators import families, reference
+from bench.workload.plan import Plan
 from impls import wrong
 
 
@@ -24,19 +23,20 @@ class CappedQueue(deque):
 
 
 @cache
-def boards(seed):
+def boards(site, seed):
     """The fewest that a default check tries."""
-    batch = families.generate("mix", PROGRAM_BOARDS, seed=seed)
-    return list(zip(batch, reference.answers(batch), strict=True))
+    chunks = Plan(seed=seed, site=site).generated("program")
+    return [pair for chunk in chunks for pair in zip(*chunk.load(), strict=True)]
 
 
 @pytest.mark.parametrize("name", [found.name for found in pkgutil.iter_modules(wrong.__path__)])
 def test_a_default_check_catches_it_on_every_seed(name, monkeypatch):
     mistake = import_module(f"impls.wrong.{name}")
     monkeypatch.setattr(mistake, "deque", CappedQueue, raising=False)
+    site = getattr(mistake, "SITE", "baekjoon")
     for seed in range(20):
         if getattr(mistake, "BLOWS_UP", False):
             with pytest.raises(Runaway):
-                [mistake.solve(board) for board, _ in boards(seed)]
+                [mistake.solve(board) for board, _ in boards(site, seed)]
         else:
-            assert any(mistake.solve(board) != answer for board, answer in boards(seed))
+            assert any(mistake.solve(board) != answer for board, answer in boards(site, seed))

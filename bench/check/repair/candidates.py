@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import chain
 
 from bench.check import syntax
-from bench.check.repair import expressions, guards, statements
+from bench.check.repair import guards, operators, statements, values
 from bench.check.repair.edit import Edit
 from bench.check.repair.names import Names
 from bench.check.syntax import Tree, text
@@ -29,6 +29,7 @@ class Candidate:
     old: str
     new: str
     source: str
+    cost: float
 
     @property
     def size(self) -> int:
@@ -46,7 +47,7 @@ def candidates(tree: Tree, suspect_lines: Collection[int] = ()) -> list[Candidat
     strings = [(node.start_byte, node.end_byte) for node in tree.of_type(syntax.STRINGS)]
     ranked: dict[tuple[int, str], tuple[float, Edit, str]] = {}
     for edit in chain.from_iterable(
-        kind.edits(tree, names) for kind in (expressions, statements, guards)
+        kind.edits(tree, names) for kind in (operators, values, statements, guards)
     ):
         first = tree.source.rfind(b"\n", 0, edit.start) + 1
         last = (tree.source + b"\n").index(b"\n", edit.start)
@@ -68,8 +69,8 @@ def candidates(tree: Tree, suspect_lines: Collection[int] = ()) -> list[Candidat
             ranked[key] = cost, edit, old
     lines = tree.source.decode(errors="replace").split("\n")
     return [
-        Candidate(line, old, new, "\n".join([*lines[: line - 1], new, *lines[line:]]))
-        for (line, new), (_, _, old) in sorted(ranked.items(), key=lambda item: item[1][0])
+        Candidate(line, old, new, "\n".join([*lines[: line - 1], new, *lines[line:]]), edit.cost)
+        for (line, new), (_, edit, old) in sorted(ranked.items(), key=lambda item: item[1][0])
     ]
 
 

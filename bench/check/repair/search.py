@@ -1,11 +1,10 @@
 """Try a failed solver's candidate edits: cheaply on boards that it fails, then in a whole check."""
 
-import statistics
-import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from time import monotonic
 
 from bench.check.examine import Examination
@@ -17,13 +16,23 @@ from bench.runners.interface import OVER_A_LIMIT, CannotRun, Fault, Runner, Tria
 from bench.runners.opening import open_runner
 from bench.runners.process.workspace import Workspace
 from bench.workload.chunks import Case
-from bench.workload.plan import MODULE_BOARDS, Plan
+from bench.workload.plan import Plan
 from generators import Board, reference, text
 
-NEW_BOARDS = 1500
-_BATCH = 60  # edits that are built together
+# An edit can be wrong on one board in thousands. That hardly happens to the plainest kinds, which
+# only move a bound or swap an operator.
+NEW_BOARDS, NEW_BOARDS_IF_UNUSUAL = 1500, 4000
+_USUAL_COST = 1.6
+_FIRST_WAVE, _LARGEST_WAVE = 30, 100  # edits that one lane builds together
 _SCREENING_BOARDS = 120
-_LEAST_SECONDS = 0.04  # for one board
+_LEAST_SECONDS = 0.03  # for one board
+
+
+def _waves(found: list[Candidate], lanes: int) -> Iterator[list[Candidate]]:
+    at, size = 0, _FIRST_WAVE
+    while at < len(found):
+        yield found[at : at + size * lanes]
+        at, size = at + size * lanes, min(2 * size, _LARGEST_WAVE)
 
 
 class Search:
@@ -45,8 +54,7 @@ class Search:
             [*spread[:2], *self._failing, *spread[2:]] if runaway else [*self._failing, *spread]
         )
         self._boards = [(board, reference.answer(board)) for board in dict.fromkeys(boards)]
-        self._verifying = threading.Lock()
-        self._found: Repair | None = None
+        self._seconds: dict[Runner, float] = {}  # that a board may take in each lane
 
     def run(self, seconds: float) -> Repair | None:
         tree = Tree.of(self._examination.solver.snapshot)
@@ -55,47 +63,57 @@ class Search:
         self._deadline = monotonic() + seconds
         self._source = tree.source.decode()
         found = candidates(tree, [failure.line for failure in self._failures if failure.line])
-        batches = iter([found[at : at + _BATCH] for at in range(0, len(found), _BATCH)])
-        with ThreadPoolExecutor(self._lanes) as pool:
-            list(pool.map(self._work_through, [batches] * self._lanes))
-        return self._found
-
-    @property
-    def _is_over(self) -> bool:
-        return self._found is not None or monotonic() > self._deadline
-
-    def _work_through(self, batches: Iterator[list[Candidate]]) -> None:
-        runner = self._examination.runner.twin()
-        seconds = None
-        for batch in batches:
-            with self._verifying:  # leave the cores to an edit that is being verified
-                if self._is_over:
-                    break
-            # The first batch also holds the source as it is, to learn how long a board takes.
-            unedited = [] if seconds else [self._source]
-            trials = runner.variants([*(each.source for each in batch), *unedited], self._mode)
-            seconds = seconds or self._time_limit(trials.pop())
-            survivors = [
-                candidate
-                for candidate, trial in zip(batch, trials, strict=True)
-                if trial and not self._is_over and self._survives(trial, seconds)
-            ]
-            with self._verifying:
-                for candidate in sorted(survivors, key=lambda each: each.size):
-                    if self._found or monotonic() > self._deadline + 5:
+        runners = [self._examination.runner.twin() for _ in range(self._lanes)]
+        try:
+            with ThreadPoolExecutor(self._lanes) as pool:
+                for wave in _waves(found, self._lanes):
+                    shares = [wave[lane :: self._lanes] for lane in range(self._lanes)]
+                    survivors = list(chain.from_iterable(pool.map(self._screen, runners, shares)))
+                    if repair := self._best_of(survivors):
+                        return repair
+                    if monotonic() > self._deadline:
                         break
-                    if self._survives(trials[batch.index(candidate)], seconds):  # boards were added
-                        self._found = self._verified(candidate)
-        runner.stop()
+        finally:
+            for runner in runners:
+                runner.stop()
+        return None
+
+    def _screen(self, runner: Runner, share: list[Candidate]) -> list[tuple[Candidate, Trial]]:
+        # The first wave also holds the source as it is, to learn how long a board takes.
+        unedited = [] if runner in self._seconds else [self._source]
+        trials = runner.variants([*(each.source for each in share), *unedited], self._mode)
+        if unedited:
+            self._seconds[runner] = self._time_limit(trials.pop())
+        return [
+            (candidate, trial)
+            for candidate, trial in zip(share, trials, strict=True)
+            if trial
+            and monotonic() < self._deadline
+            and self._survives(trial, self._seconds[runner])
+        ]
+
+    def _best_of(self, survivors: list[tuple[Candidate, Trial]]) -> Repair | None:
+        """The smallest edit of the most ordinary kind that passes."""
+        for at, (candidate, trial) in enumerate(
+            sorted(survivors, key=lambda s: s[0].cost + s[0].size / 30)
+        ):
+            if at and monotonic() > self._deadline:
+                break
+            # An edit that fails adds its board, which may rule out the next one cheaply.
+            if (not at or self._survives(trial, max(self._seconds.values()))) and (
+                repair := self._verified(candidate)
+            ):
+                return repair
+        return None
 
     def _time_limit(self, unedited: Trial | None) -> float:
         times = []
-        for board in self._passing[:5] if unedited else []:
+        for board in self._passing[:8] if unedited else []:
             began = monotonic()
             assert unedited
             unedited(board, 1)
             times.append(monotonic() - began)
-        return max(_LEAST_SECONDS, 8 * statistics.median(times or [0.02]))
+        return max(_LEAST_SECONDS, 8 * min(times, default=0.02))
 
     def _survives(self, trial: Trial | None, seconds: float) -> bool:
         for at, (board, answer) in enumerate(list(self._boards)):
@@ -117,7 +135,7 @@ class Search:
         solver, plan = before.solver.edited(candidate.source), before.plan
         failed = tuple(Case(board, "", "failures") for board in dict.fromkeys(self._failing))
         usual = Plan(seed=plan.seed, rules=plan.rules, site=plan.site, larger=plan.larger)
-        new_boards = MODULE_BOARDS if "call" in before.runner.modes else NEW_BOARDS
+        new_boards = NEW_BOARDS if candidate.cost <= _USUAL_COST else NEW_BOARDS_IF_UNUSUAL
         plans = [
             replace(usual, seed=plan.seed ^ 2**62, boards=new_boards, larger=()),
             replace(plan, cases=plan.cases + failed, patience=None),

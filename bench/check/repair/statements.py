@@ -18,6 +18,7 @@ def edits(tree: Tree, names: Names) -> Iterator[Edit]:
     yield from _deletions(tree)
     yield from _conditions(tree)
     yield from _elses(tree)
+    yield from _start_marks(tree)
     yield from _additions(tree, names)
     if tree.is_python:
         yield from _indents(tree)
@@ -55,9 +56,7 @@ def _conditions(tree: Tree) -> Iterator[Edit]:
         yield replacing(condition, always, 2.8)
         yield replacing(condition, never, 2.9)
         for part in syntax.walk(condition):
-            is_operand = part.parent and text(
-                part.parent.children[1:2][0] if part.parent.child_count > 1 else None
-            ) in ("&&", "||", "and", "or")
+            is_operand = syntax.operator(part.parent) in ("&&", "||", "and", "or")
             if (
                 part.is_named
                 and part.type not in syntax.BINARY
@@ -111,13 +110,23 @@ def _as_else(tree: Tree, node: Node) -> Iterator[Edit]:
 def _ending_in_a_jump(tree: Tree, branch: Node) -> Iterator[Edit]:
     """A branch that should have ended the turn of its loop."""
     body = next((node for node in syntax.walk(branch) if node.type in syntax.BLOCKS), None)
-    if (
-        body
-        and (last := next(reversed(_code(body.named_children)), None))
-        and last.type == "expression_statement"
-    ) or (body and last and last.type == "if_statement"):
-        for word, cost in ("continue", 2.3), ("break", 2.8):
-            yield edit.after(tree, last, edit.statement(tree, word), cost)
+    for last in _code(body.named_children)[-1:] if body else []:
+        if last.type in ("expression_statement", "if_statement"):
+            for word, cost in ("continue", 2.3), ("break", 2.8):
+                yield edit.after(tree, last, edit.statement(tree, word), cost)
+
+
+def _start_marks(tree: Tree) -> Iterator[Edit]:
+    """The first cell's own entry, set before the search begins."""
+    source = text(tree.root)
+    tables = dict.fromkeys(re.findall(r"(\w+)\[[^\]\n]+\]\s*=\s*(?:[tT]rue|[^=;\n]*\+)", source))
+    for loop in tree.of_type(syntax.LOOPS):
+        if in_a_block(loop) and not syntax.enclosing(loop, syntax.LOOPS):
+            for table in (table for table in tables if table in text(loop)):
+                for value in "0", "1", "True" if tree.is_python else "true":
+                    yield edit.before(
+                        tree, loop, edit.statement(tree, f"{table}[1] = {value}"), 2.6
+                    )
 
 
 def _additions(tree: Tree, names: Names) -> Iterator[Edit]:

@@ -18,6 +18,7 @@ from bench.runners.program.languages import BY_SUFFIX, Command, Dialect, Languag
 from bench.runners.program.toolchain import Source
 from bench.runners.solver import Solver
 
+_MISSING_LIBRARY = r"package (\S+) does not exist|fatal error: (\S+): No such file"
 _SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:alloc_dealloc_mismatch=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
@@ -68,6 +69,9 @@ def from_source(solver: Solver, copy: Path, workspace: Workspace) -> dict[Mode, 
             if sanitized and not sanitized.exception():
                 builds["sanitized"] = replace(sanitized.result(), env=_SANITIZER_OPTIONS)
             return builds
+    if solver.driven and (missing := re.search(_MISSING_LIBRARY, errors[0].fault.detail)):
+        name = missing[1] or missing[2]
+        raise unavailable(f"it needs {name}, which is not here. Check the solution without it.")
     raise _after_control(errors[0], source, workspace)
 
 

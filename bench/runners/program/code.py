@@ -1,6 +1,7 @@
 """Small facts about C-like source text, for which no parser is needed."""
 
 import re
+from collections.abc import Iterator
 
 _LITERALS = re.compile(
     r'"""(?s:.*?)"""|"(?:\\.|[^"\\\n])*"|\'(?:\\.|[^\'\\\n])*\'|//.*|/\*(?s:.*?)\*/'
@@ -14,12 +15,19 @@ def bare(source: str) -> str:
 
 def public_class(source: str) -> str:
     """javac wants a file named for its public top-level type."""
-    code = bare(source)
     declaration = r"\bpublic\s+(?:\w+\s+)*?(?:class|interface|enum|record)\s+([\w$]+)"
-    for found in re.finditer(declaration, code):
+    return next(_outside_braces(declaration, source), "Main")
+
+
+def outer_classes(source: str) -> list[str]:
+    return list(_outside_braces(r"\bclass\s+([\w$]+)", source))
+
+
+def _outside_braces(pattern: str, source: str) -> Iterator[str]:
+    code = bare(source)
+    for found in re.finditer(pattern, code):
         if code.count("{", 0, found.start()) == code.count("}", 0, found.start()):
-            return found[1]
-    return "Main"
+            yield found[1]
 
 
 def closing_brace(code: str, opening: int) -> int:

@@ -17,6 +17,7 @@ from bench.runners.program.build import Build
 from bench.runners.program.toolchain import CHILD, clean_environment
 
 _ANSWERS = ".answers"  # the file that OUTPUT_PATH names
+_OF_ONE_RUN = {".stdin", "input.txt", _ANSWERS}
 _SECONDS_TO_REPLY = 30  # on top of a run's own limit
 
 
@@ -45,7 +46,10 @@ class Launcher:
         self._build, self._workspace, self._server = build, workspace, server
         self._env = {"OUTPUT_PATH": _ANSWERS} if site_output else {}
         self._folder = workspace.folder()
-        self._kept = {"dev", ".stdin", *(path.name for path in build.folder.iterdir())}
+        self._reads_a_file = not server or (
+            build.source is not None and ".txt" in build.source.text
+        )
+        self._kept = {"dev", *(path.name for path in build.folder.iterdir())}
         self._process: subprocess.Popen[bytes] | None = None
         self.cores: Set[int] = frozenset()
 
@@ -60,7 +64,7 @@ class Launcher:
     ) -> Ending:
         """`given` is the program's input, and with `as_file` it is in input.txt too."""
         self._tidy()
-        for name in [".stdin", "input.txt"] if as_file else [".stdin"]:
+        for name in [".stdin", "input.txt"] if as_file and self._reads_a_file else [".stdin"]:
             (self._folder / name).write_text(given)
         if self._process is None and (trouble := self._start()):
             return Ending(status=0, limit="start", stderr=trouble)
@@ -116,9 +120,10 @@ class Launcher:
     def _tidy(self) -> None:
         """Leave the build in the folder, and nothing that the last run wrote."""
         with suppress(OSError):
-            for name in "input.txt", _ANSWERS:
-                (self._folder / name).unlink(missing_ok=True)
-            if {path.name for path in self._folder.iterdir()} == self._kept:
+            present = {path.name for path in self._folder.iterdir()}
+            for name in present & _OF_ONE_RUN:  # a new file is far quicker than one rewritten
+                (self._folder / name).unlink()
+            if present - _OF_ONE_RUN == self._kept:
                 return
         if self._server:  # it cannot follow to a new folder
             self._end_process()

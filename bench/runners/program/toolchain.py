@@ -76,6 +76,7 @@ def compile(source: Source, command: Command, workspace: Workspace) -> Path:
         return folder
     said = said.replace(f"{folder}/", "").replace(str(source.copy), str(source.path.parent))
     said = said.replace(source.name, source.path.name)
+    said = re.sub(r"import java\.io\.\*; .*stream\.\*; (.*)\n *\^", r"\1", said)  # the driver's own
     if status < 0 or _OUT_OF_RESOURCES.search(said):
         raise unavailable(
             f"the machine stopped {command[0]}. Check `ulimit -a`, and the free space in "

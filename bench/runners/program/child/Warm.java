@@ -17,7 +17,7 @@ public class Warm {
     static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
     static final StandardJavaFileManager FILES =
         COMPILER.getStandardFileManager(null, null, StandardCharsets.UTF_8);
-    static final Map<Path, Boolean> COMPILED = new HashMap<>();
+    static final Map<Path, String> MAINS = new HashMap<>(); // null if it does not compile
 
     /** What the source calls in place of System.exit, which would end this JVM. */
     static final String EXIT =
@@ -43,25 +43,65 @@ public class Warm {
             Matcher request = REQUEST.matcher(line);
             request.matches();
             Path source = Paths.get(request.group(1));
-            if (!COMPILED.computeIfAbsent(source, Warm::compile)) {
+            if (!MAINS.containsKey(source)) compileWithSiblings(source, arguments[0]);
+            if (MAINS.get(source) == null) {
                 replies.println("{\"status\": 1, \"limit\": \"start\"}");
                 continue;
             }
-            run(source.getParent(), arguments[0], Double.parseDouble(request.group(2)), replies);
+            run(source.getParent(), MAINS.get(source), Double.parseDouble(request.group(2)), replies);
         }
     }
 
-    static boolean compile(Path source) {
-        try {
-            String text = Files.readString(source).replace("System.exit(", "LadderbenchExit.exit(");
-            Files.writeString(source, text.contains("LadderbenchExit") ? text + EXIT : text);
-        } catch (IOException error) {
-            return false;
+    /**
+     * One compilation for many edits is several times as quick as one each, but each then needs a
+     * package of its own. From there it cannot see the classes beside the program, so if none
+     * compiles in that way, they are compiled one by one.
+     */
+    static void compileWithSiblings(Path source, String main) throws IOException {
+        Path root = source.getParent().getParent();
+        Map<Path, String> texts = new HashMap<>();
+        for (File folder : root.toFile().listFiles(file -> file.getName().matches("\\d+"))) {
+            Path each = folder.toPath().resolve(source.getFileName());
+            String text = Files.readString(each).replace("System.exit(", "LadderbenchExit.exit(");
+            texts.put(each, text.contains("LadderbenchExit") ? text + EXIT : text);
+            Path noted = each.resolveSibling("main");
+            MAINS.put(each, Files.exists(noted) ? Files.readString(noted) : null);
         }
+        if (!root.resolve("compiled").toFile().createNewFile()) return; // by a server that has ended
+        Set<Path> sound = new HashSet<>(texts.size() > 1 ? texts.keySet() : Set.of());
+        for (Path each : sound) {
+            String body = texts.get(each).replaceFirst("(?m)^\\s*package\\s[^;]*;", "");
+            Files.writeString(each, "package " + packageOf(each) + "; " + body);
+        }
+        while (!sound.isEmpty() && sound.removeAll(compile(sound, root))) {}
+        for (Path each : sound) MAINS.put(each, packageOf(each) + "." + main.replaceAll(".*\\.", ""));
+        for (Path each : sound.isEmpty() ? texts.keySet() : Set.<Path>of()) {
+            Files.writeString(each, texts.get(each));
+            if (compile(Set.of(each), each.getParent()).isEmpty()) MAINS.put(each, main);
+        }
+        for (Path each : texts.keySet())
+            if (MAINS.get(each) != null) Files.writeString(each.resolveSibling("main"), MAINS.get(each));
+    }
+
+    static String packageOf(Path source) {
+        return "variant" + source.getParent().getFileName();
+    }
+
+    /** Returns the sources that have errors. If there are any, no class is written. */
+    static Set<Path> compile(Set<Path> sources, Path output) {
+        Set<Path> broken = new HashSet<>();
+        DiagnosticListener<JavaFileObject> listener = found -> {
+            if (found.getKind() == Diagnostic.Kind.ERROR && found.getSource() != null)
+                broken.add(Paths.get(found.getSource().toUri()));
+        };
         List<String> options = List.of(
-            "-proc:none", "-nowarn", "-XDstringConcat=inline", "-cp", ".", "-d", "" + source.getParent());
-        return COMPILER.getTask(Writer.nullWriter(), FILES, unused -> {}, options, null,
-            FILES.getJavaFileObjects(source.toFile())).call();
+            "-proc:none", "-nowarn", "-Xmaxerrs", "9999", "-XDshould-stop.ifError=FLOW",
+            "-XDcompilePolicy=simple", "-XDstringConcat=inline", "-cp", ".", "-d", "" + output);
+        File[] files = sources.stream().map(Path::toFile).toArray(File[]::new);
+        boolean built = COMPILER
+            .getTask(Writer.nullWriter(), FILES, listener, options, null, FILES.getJavaFileObjects(files))
+            .call();
+        return built || !broken.isEmpty() ? broken : new HashSet<>(sources);
     }
 
     @SuppressWarnings({"deprecation", "removal"})
@@ -71,7 +111,8 @@ public class Warm {
         System.setOut(new PrintStream(out));
         System.setErr(new PrintStream(err));
         System.clearProperty("ladderbench.status");
-        URL[] places = {classes.toUri().toURL(), Paths.get("").toAbsolutePath().toUri().toURL()};
+        URL[] places = {
+            classes.toUri().toURL(), classes.getParent().toUri().toURL(), Paths.get("").toAbsolutePath().toUri().toURL()};
         URLClassLoader loader = new URLClassLoader(places, ClassLoader.getPlatformClassLoader());
         int[] status = {0};
         Thread program = new Thread(null, () -> {

@@ -14,7 +14,6 @@ import resource
 import select
 import signal
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from time import perf_counter
 
@@ -24,14 +23,12 @@ _MOST_FILE_BYTES = 64 * 2**20
 _STACK_BYTES = 256 * 2**20  # judges allow deep recursion
 _POLL_SECONDS = 0.02
 _PR_SET_CHILD_SUBREAPER = 36
-STDIN = ".stdin"
-
-Start = Callable[[list[str], int, int], int]  # from a command, stdout and stderr to a process
+_STDIN = ".stdin"
 
 
 def _spawn(command: list[str], out: int, err: int) -> int:
     redirections = [
-        (os.POSIX_SPAWN_OPEN, 0, STDIN, os.O_RDONLY, 0),
+        (os.POSIX_SPAWN_OPEN, 0, _STDIN, os.O_RDONLY, 0),
         (os.POSIX_SPAWN_DUP2, out, 1),
         (os.POSIX_SPAWN_DUP2, err, 2),
     ]
@@ -46,12 +43,12 @@ def _spawn(command: list[str], out: int, err: int) -> int:
 
 
 def _run(
-    start: Start, command: list[str], seconds: float, most_bytes: int, child_ended: int
+    command: list[str], seconds: float, most_bytes: int, child_ended: int
 ) -> dict[str, object]:
     (out, out_end), (err, err_end) = os.pipe(), os.pipe()
     output = {out: b"", err: b""}
     began = perf_counter()
-    child = start(command, out_end, err_end)
+    child = _spawn(command, out_end, err_end)
 
     def read(pipe: int) -> None:
         output[pipe] += os.read(pipe, 2**16)
@@ -137,7 +134,7 @@ def _set_limits() -> None:
             resource.setrlimit(which, (allowed, hard))
 
 
-def serve(start: Start) -> None:
+def _serve() -> None:
     with suppress(AttributeError):
         ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     child_ended, wake = os.pipe()  # waiting on a pipe, unlike polling, sees the end at once
@@ -149,7 +146,7 @@ def serve(start: Start) -> None:
         folder, command, seconds, most_bytes = json.loads(line)
         os.chdir(folder)
         try:
-            reply = _run(start, command, seconds, most_bytes, child_ended)
+            reply = _run(command, seconds, most_bytes, child_ended)
         except OSError as error:
             reply = {"status": 0, "limit": "start", "stderr": f"{command[0]}: {error.strerror}"}
         print(json.dumps(reply), flush=True)
@@ -159,4 +156,4 @@ if __name__ == "__main__":
     _set_limits()
     if sys.argv[1:]:
         os.execvp(sys.argv[1], sys.argv[1:])
-    serve(_spawn)
+    _serve()

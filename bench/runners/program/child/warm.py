@@ -1,57 +1,114 @@
-"""The launcher for screening Python programs: it forks in place of starting a new interpreter."""
+"""Screens Python programs in one interpreter, answering the same requests as launcher.py.
+
+Each run gets a new `__main__` and new standard streams. A program that does something else here
+than in a process of its own is found out by the harness, and is then run in fresh processes.
+"""
 
 import atexit
 import gc
-import importlib
+import json
 import os
+import resource
 import signal
 import sys
+import tempfile
 import threading
 import traceback
+from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 
-_POPULAR = ["bisect", "collections", "copy", "heapq", "math", "queue", "random", "string", "typing"]
-
-
-def _fork(command: list[str], out: int, err: int) -> int:
-    if child := os.fork():
-        return child
-    status = 1
-    try:
-        os.setpgid(0, 0)
-        signal.set_wakeup_fd(-1)
-        for source, standard in (os.open(".stdin", os.O_RDONLY), 0), (out, 1), (err, 2):
-            os.dup2(source, standard)
-        sys.stdin = open(0, closefd=False)  # noqa: SIM115
-        status = _run(Path(command[0]))
-    finally:
-        os._exit(status)
+_MOST_OUTPUT = 2**20
+_OWN_BYTES = 256 * 2**20  # on top of a program's limit, for this server and the libraries
+_LIBRARIES = (sys.prefix, sys.base_prefix)
 
 
-def _run(script: Path) -> int:
+class _OutOfTime(BaseException):
+    pass
+
+
+def _stop(*_: object) -> None:
+    raise _OutOfTime
+
+
+@lru_cache(maxsize=4)
+def _compiled(script: str) -> CodeType:
+    return compile(Path(script).read_bytes(), script, "exec", dont_inherit=True)
+
+
+def _run(script: str, seconds: float) -> dict[str, object]:
     """Do as the interpreter does with a script, up to its exit status."""
     main = sys.modules["__main__"] = ModuleType("__main__")
-    main.__file__, sys.argv, sys.path[0] = script.name, [script.name], str(Path.cwd())
-    status = 0
+    main.__file__, sys.argv = Path(script).name, [Path(script).name]
+    status, limit = 0, None
     try:
-        exec(compile(script.read_bytes(), script, "exec"), vars(main))
-    except SystemExit as leaving:
-        status = 0 if leaving.code in (None, 0) else 1
+        signal.setitimer(signal.ITIMER_REAL, 1 + 4 * seconds)  # ends this process, come what may
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+        try:
+            exec(_compiled(script), vars(main))
+        except SystemExit as leaving:
+            status = 0 if leaving.code in (None, 0) else 1
+        for thread in threading.enumerate():
+            if thread is not threading.current_thread() and not thread.daemon:
+                thread.join()
+        atexit._run_exitfuncs()
+        signal.setitimer(signal.ITIMER_PROF, 0)
+    except _OutOfTime:
+        limit = "timeout"
     except BaseException:
-        traceback.print_exc(limit=-20)
+        signal.setitimer(signal.ITIMER_PROF, 0)
         status = 1
-    for thread in threading.enumerate():
-        if thread is not threading.current_thread() and not thread.daemon:
-            thread.join()
-    atexit._run_exitfuncs()
+        with suppress(Exception):
+            traceback.print_exc(limit=-20)
     vars(main).clear()  # closes the files that it left open
-    sys.stdout.flush()
-    sys.stderr.flush()
-    return status
+    signal.setitimer(signal.ITIMER_REAL, 0)
+    return {"status": status, "limit": limit, "last": threading.active_count() > 1}
+
+
+def _answer(script: str, seconds: float, outputs: dict[str, int]) -> dict[str, object]:
+    given = os.open(".stdin", os.O_RDONLY)
+    for standard, source in enumerate([given, *outputs.values()]):
+        os.dup2(source, standard)
+    if given > 2:
+        os.close(given)
+    streams = [open(at, mode, closefd=False) for at, mode in enumerate("rww")]  # noqa: SIM115
+    sys.stdin, sys.stdout, sys.stderr = streams
+    vars(sys).update(__stdin__=sys.stdin, __stdout__=sys.stdout, __stderr__=sys.stderr)
+    modules, path, depth = set(sys.modules), list(sys.path), sys.getrecursionlimit()
+
+    reply = _run(script, seconds)
+
+    for stream in sys.stdout, *streams:
+        with suppress(Exception):
+            stream.close()
+    sys.path[:] = path
+    sys.setrecursionlimit(depth)
+    for name in set(sys.modules) - modules:  # its neighbours must start afresh too
+        if not (getattr(sys.modules[name], "__file__", None) or sys.prefix).startswith(_LIBRARIES):
+            del sys.modules[name]
+    for name, file in outputs.items():
+        reply[name] = os.pread(file, _MOST_OUTPUT, 0).decode(errors="replace")
+        os.ftruncate(file, 0)
+        os.lseek(file, 0, os.SEEK_SET)
+    return reply
+
+
+def main() -> None:
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    signal.signal(signal.SIGPROF, _stop)
+    sys.path[0] = str(Path.cwd())
+    gc.freeze()
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        print("ready", file=replies, flush=True)
+        for line in requests:
+            _, (script,), seconds, most_bytes = json.loads(line)
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_DATA, (most_bytes + _OWN_BYTES,) * 2)
+            reply = _answer(script, seconds, {"stdout": out.fileno(), "stderr": err.fileno()})
+            print(json.dumps(reply), file=replies, flush=True)
 
 
 if __name__ == "__main__":
-    launcher, *_ = map(importlib.import_module, ["launcher", *_POPULAR])
-    gc.freeze()
-    launcher.serve(_fork)
+    _SERVER = sys.modules[__name__]  # each run takes its place there, and it must stay alive
+    main()

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from bench.runners.program.code import bare
+from bench.runners.program.code import bare, outer_classes
 from bench.runners.program.languages import Language
 from bench.runners.solver import Solver
 from generators import Board
@@ -33,6 +33,7 @@ def for_site(language: Language, solver: Solver, source: str) -> str:
         function=site.function,
         depths=list(map(_depth, example)),
         classes=re.findall(r"\b(?:class|struct)\s+(\w+)", code),
+        outer_classes=sorted(outer_classes(source), key=lambda name: name != "Solution"),
         uses=set(re.findall(r"\w+", code)),
         driver=JAVA_CLASS,
     )

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import psutil
 import pytest
-from bench.runners.languages import BY_SUFFIX
 
-from bench.runners import pyfile, registry
+from bench.runners.program.languages import BY_SUFFIX
+from bench.solvers import pyfile
+from bench.solvers.words import Resolver
 
-PROGRAMS = Path(__file__).parents[1] / "data/programs"
+PROGRAMS = Path(__file__).parents[2] / "data/programs"
 C, CPP, JAVA, JS, PY = (
     (PROGRAMS / name).read_text()
     for name in ["right.c", "right.cpp", "Right.java", "right.js", "right.py"]
@@ -26,7 +27,12 @@ READS_PAST = (
 VECTOR_PAST = CPP.replace("queue<int> q;", "queue<int> q; vector<bool> seen(101);").replace(
     "if (lands > 100)", "if (seen[lands] || lands > 100)"
 )
+MISJUDGED = PROGRAMS.parent / "misjudged/programs"
+FREES_TWICE = (
+    "#include <stdlib.h>\nint main() {\n void *volatile p = malloc(9); free(p); free(p); }"
+)
 FLOOD = '#include <stdio.h>\nint main() { for (;;) puts("flood"); }'
+EARLY = "__attribute__((constructor)) void f() { %s }"
 DAEMON = """import os
 if not os.fork():
     os.setsid()
@@ -50,6 +56,14 @@ SUBMISSIONS = {
     "clean.py": ("import os\nassert 'SECRET' not in os.environ\n" + PY, "ok"),
     "daemon.py": (DAEMON + PY, "ok"),
     "chatty.py": ("import sys\nsys.stderr.write('x' * 3_000_000)\n" + PY, "ok"),
+    "relative.js": (JS.replace('"/dev/stdin"', '"./dev/stdin"'), "ok"),
+    "deep.js": ((MISJUDGED / "deep_recursion.js").read_text(), "ok"),
+    "japanese.py": ((MISJUDGED / "shift_jis.py").read_bytes(), "ok"),
+    "implicit.c": (C.replace("#include <stdio.h>", "").replace("int main(void)", "main()"), "ok"),
+    "gets.cpp": ("#include <cstdio>\nvoid unused(char *s) { gets(s); }\n" + CPP, "ok"),
+    "numpy.py": ("if not __name__:\n    import numpy\n" + PY, "ok"),
+    "test.py": ("import sys\nsys.stdin = open('test.txt')\n" + PY, "unavailable"),
+    "frees.c": (FREES_TWICE, "crash"),
     "array.cpp": (READS_PAST, "undefined-behaviour"),
     "vector.cpp": (VECTOR_PAST, "undefined-behaviour"),
     "debug.py": ("print('\\x1b[31mvisiting')\n" + PY, "wrong"),
@@ -78,12 +92,14 @@ def checked(shared_cli):
     if not missing_tool("Game.java"):
         game = "class Game { static int least(int a, int b) { return a < b ? a : b; } }"
         shared_cli.write("class/kim/Game.java", game)
-    shared_cli.write("class/other.kt", "fun main() {}")
+    shared_cli.write("class/build/CMakeCache.txt", "")
+    shared_cli.write("class/build/CMakeFiles/CMakeCCompilerId.c", "int main() {}")
+    shared_cli.write("class/other.rb", "puts 1")
     for name, (source, _) in SUBMISSIONS.items():
         if not missing_tool(name):
             shared_cli.write(f"class/{name}", source)
-    options = ["--boards", 6, "--time-limit", 0.3, "--memory-limit", 128]
-    done = shared_cli("check", "class", *options, status=1, env={"SECRET": "1"})
+    options = ["--boards", 6, "--time-limit", 0.3, "--memory-limit", 128, "--no-repair"]
+    done = shared_cli("check", "class", *options, status=2, env={"SECRET": "1"})
     return {
         s["source"].removeprefix("class/"): s for s in shared_cli.result["solvers"]
     }, done.stdout
@@ -109,9 +125,34 @@ def test_undefined_behaviour_names_the_line(checked, name, source):
     assert result_of(checked, name)["failures"][0]["detail"].startswith(f"{name}:{line}: ")
 
 
+@pytest.mark.parametrize(
+    ("name", "remarks"),
+    [
+        ("[골드]\u2005뱀.java", ["package line", "class called Main"]),
+        ("old.cpp", ["as C++14"]),
+        ("gets.cpp", ["as C++11"]),
+        ("file.py", ["needs input.txt"]),
+        ("numpy.py", ["imports numpy"]),
+        ("plain.js", []),
+    ],
+)
+def test_what_the_judge_would_refuse_is_mentioned(checked, name, remarks):
+    notes = [note for note in result_of(checked, name)["notes"] if "repeated alone" not in note]
+    assert all(remark in note for remark, note in zip(remarks, notes, strict=True))
+
+
+def test_a_program_that_opens_another_file_is_told_just_that(checked):
+    result = result_of(checked, "test.py")
+    assert ("opens the file test.txt" in result["detail"], result["failures"]) == (True, [])
+
+
+def test_a_double_free_is_called_so(checked):
+    assert "frees.c:3: double-free" in result_of(checked, "frees.c")["failures"][0]["detail"]
+
+
 def test_a_folders_helpers_are_no_submissions_and_other_languages_keep_a_row(checked):
-    assert set(checked[0]) - set(SUBMISSIONS) == {"other.kt"}
-    assert checked[0]["other.kt"]["verdict"] == "unavailable"
+    assert set(checked[0]) - set(SUBMISSIONS) == {"other.rb"}
+    assert checked[0]["other.rb"]["verdict"] == "unavailable"
     assert checked[0]["lee/main.py"]["name"] == "lee/main.py"
 
 
@@ -138,8 +179,19 @@ def test_a_native_program_that_blows_up_is_caught(cli, check):
     source = CPP.replace("if (rolls[rests]) continue;", check).replace(
         "rolls[rests] = rolls", "if (!rolls[rests]) rolls[rests] = rolls"
     )
-    cli("check", cli.write("slow.cpp", source), "--boards", 30, "--memory-limit", 32, status=1)
-    assert cli.solvers["slow"]["verdict"] == "memory"
+    cli(
+        "check",
+        cli.write("slow.cpp", source),
+        "--boards",
+        30,
+        "--memory-limit",
+        32,
+        "--no-repair",
+        status=1,
+    )
+    (failure,) = cli.solvers["slow"]["failures"]
+    assert (failure["verdict"], failure["code"]) == ("memory", "q.push(rests);")
+    assert failure["blow_up"]["times"] >= 20_000
 
 
 def test_a_command_finds_its_files(cli):
@@ -171,9 +223,8 @@ def test_a_missing_toolchain_names_what_to_install(cli):
         ("def solve(): ...", False),
     ],
 )
-def test_how_a_python_file_is_taken(tmp_path, source, is_module):
-    (tmp_path / "a.py").write_text(source)
-    assert (pyfile.why_a_program(tmp_path / "a.py") is None) == is_module
+def test_how_a_python_file_is_taken(source, is_module):
+    assert (pyfile.why_a_program(source) is None) == is_module
 
 
 def test_files_that_share_a_stem_get_distinct_names(cli, monkeypatch):
@@ -182,15 +233,52 @@ def test_files_that_share_a_stem_get_distinct_names(cli, monkeypatch):
         for name in ["a/Main.java", "b/Main.java", "x.c", "x.py", "python_bfs.py"]
     ]
     monkeypatch.chdir(cli.folder)
-    names = [solver.name for solver in registry.resolve([*words, "./x.c", "python_bfs"], [], print)]
+    names = [solver.name for solver in Resolver(print).solvers([*words, "./x.c", "python_bfs"])]
     assert names == ["a/Main.java", "b/Main.java", "x.c", "x.py", "python_bfs.py", "python_bfs"]
 
 
 @pytest.mark.skipif(missing_tool("a.c"), reason="gcc is not on the PATH")
-@pytest.mark.parametrize("trouble", ["#error", "__attribute__((constructor)) void f() { FAIL }"])
+@pytest.mark.parametrize("trouble", ["#error", EARLY % "FAIL", EARLY % "for (;;);"])
 def test_a_pass_without_the_sanitizers_says_so(cli, trouble):
     fail = '#define FAIL fputs("Shadow memory range interleaves", stderr); __builtin_exit(1);'
     source = f"{C}\n{fail}\n#ifdef __SANITIZE_ADDRESS__\n{trouble}\n#endif\n"
-    cli("check", cli.write("a.c", source), "--boards", 4)
+    cli("check", cli.write("a.c", source), "--boards", 4, "--time-limit", 0.2)
     assert cli.solvers["a"]["boards_by_mode"] == {"program": 4}
     assert "was not looked for" in cli.solvers["a"]["notes"][0]
+
+
+def test_names_never_look_alike(cli, monkeypatch):
+    words = [cli.write(name, "") for name in ["a b.c", "a\u2005b.c", "\u00e9.c", "e\u0301.c"]]
+    monkeypatch.chdir(cli.folder)
+    names = [solver.name for solver in Resolver(print).solvers(words)]
+    assert names == ["a b.c", "a\u2005b.c #2", "\u00e9.c", "e\u0301.c #2"]
+
+
+@pytest.mark.parametrize(
+    "differs_when_warm",
+    ["", "import sys; 'resource' in sys.modules and print('warm')\n"],
+    ids=["screened", "falls back"],
+)
+def test_screening_never_changes_a_verdict(cli, differs_when_warm):
+    cli("check", cli.write("a.py", differs_when_warm + PY), "--boards", 100)
+    assert cli.solvers["a"]["screened"] == (0 if differs_when_warm else 68)
+
+
+@pytest.mark.toolchains
+@pytest.mark.parametrize("suffix", [".rs", ".go", ".kt", ".cs"])
+def test_the_other_languages(cli, data, suffix):
+    if tool := missing_tool(f"a{suffix}"):
+        pytest.skip(f"{tool} is not on the PATH")
+    right = (data / f"languages/right{suffix}").read_text()
+    sources = {
+        "right": right,
+        "wrong": right.replace("+ 6", "+ 5").replace("+6", "+5"),
+        "broken": right + "}",
+    }
+    files = [cli.write(name + suffix, source) for name, source in sources.items()]
+    cli("check", *files, "--boards", 20, status=1)
+    assert [solver["verdict"] for solver in cli.solvers.values()] == [
+        "ok",
+        "wrong",
+        "compile-error",
+    ]

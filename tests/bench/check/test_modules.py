@@ -41,7 +41,9 @@ MISBEHAVING = {
 def misbehaving(shared_cli):
     files = [shared_cli.solver(name, body) for name, (body, _, _) in MISBEHAVING.items()]
     limits = ["--time-limit", 0.3, "--memory-limit", 64]
-    out = shared_cli("check", *files, "python_bfs", "--boards", 100, *limits, status=1).stdout
+    out = shared_cli(
+        "check", *files, "python_bfs", "--boards", 100, "--no-repair", *limits, status=1
+    ).stdout
     return shared_cli.solvers, out
 
 
@@ -60,7 +62,7 @@ def test_each_kind_of_misbehaviour_gets_its_verdict(misbehaving, name):
 
 def test_a_failure_is_shrunk_explained_saved_and_tried_first(cli):
     cli.write("mine.py", "from impls.wrong.avoids_snakes import solve")
-    out = cli("check", "mine.py", "--boards", 200, status=1).stdout
+    out = cli("check", "mine.py", "--boards", 200, "--no-repair", status=1).stdout
     (failure,) = cli.solvers["mine"]["failures"]
     board = text.parse(failure["board"])
     assert (failure["expected"], failure["got"]) == (
@@ -70,23 +72,28 @@ def test_a_failure_is_shrunk_explained_saved_and_tried_first(cli):
     assert failure["mistake"] == "wrong.avoids_snakes"
     assert all(part in out for part in ["shrunk from", "route: 1 +", "[100]", "a module solver"])
 
-    cli(*shlex.split(out.partition("replay: ladderbench ")[2]), status=1)
+    cli(*shlex.split(out.partition("replay: ladderbench ")[2]), "--no-repair", status=1)
     assert cli.solvers["mine"]["failures"][0]["mistake"] is None  # one board is no evidence
-    again = cli("check", "mine.py", "--boards", 1, "--family", "knot", status=1).stdout
+    again = cli(
+        "check", "mine.py", "--boards", 1, "--family", "knot", "--no-repair", status=1
+    ).stdout
     assert "on .bench/failures/mine-1.in" in again
     assert len(list((cli.folder / ".bench/failures").iterdir())) == 1
 
 
-def test_a_near_match_is_not_named(cli):
+def test_a_near_match_is_named_as_one(cli):
     body = "return 0 if right(board) == 21 else avoids_snakes.solve(board)"
     cli(
         "check",
         cli.solver("mine", body, "from impls.wrong import avoids_snakes"),
         "--boards",
         200,
+        "--no-repair",
         status=1,
     )
-    assert cli.solvers["mine"]["failures"][0]["mistake"] is None
+    failure = cli.solvers["mine"]["failures"][0]
+    assert failure["mistake"] == "wrong.avoids_snakes"
+    assert 190 <= failure["match"]["alike"] < failure["match"]["compared"] == 200
 
 
 def test_the_failure_does_not_depend_on_jobs(cli):
@@ -142,6 +149,7 @@ return right(board)"""
         "cases",
         "--time-limit",
         limit,
+        "--no-repair",
         "--jobs",
         1,
         status=verdict != "ok",
@@ -154,7 +162,15 @@ def test_solve_batch_is_checked_too(cli):
         "short", "return right(board)", "def solve_batch(b): return [right(x) for x in b][:1]"
     )
     bad = "def solve_batch(b): return [right(x) // (len(x.starts) < 30) for x in b]"
-    cli("check", short, cli.solver("raises", "return right(board)", bad), "--boards", 50, status=1)
+    cli(
+        "check",
+        short,
+        cli.solver("raises", "return right(board)", bad),
+        "--boards",
+        50,
+        "--no-repair",
+        status=1,
+    )
     failures = [solver["failures"][0] for solver in cli.solvers.values()]
     assert [(f["verdict"], f["mode"]) for f in failures] == [("wrong", "batch"), ("crash", "batch")]
     assert failures[1]["board"].startswith("15 15\n")
@@ -187,15 +203,51 @@ def test_no_jump_can_be_removed_from_a_shrunk_board():
         return avoids_snakes.solve(board) != reference.answer(board)
 
     for original in families.generate("snake_needed", 10):
-        board, minimal = shrink(original, fails, seconds=60)
+        board, minimal = shrink([original], fails, seconds=60)
         assert minimal and fails(board) and contest.broken_rule(board) is None
         for start in board.jumps:
             smaller = Board.from_jumps({s: e for s, e in board.jumps.items() if s != start})
             assert contest.broken_rule(smaller) or not fails(smaller)
-    assert shrink(original, fails, seconds=-1) == (original, False)
+    assert shrink([original], fails, seconds=-1) == (original, False)
 
 
 def test_an_unknown_mistake_gets_a_clue(cli):
     body = "return right(type(board).from_jumps({s: e for s, e in board.jumps.items() if s != 2}))"
-    out = cli("check", cli.solver("mine", body), "--boards", 100, status=1).stdout
+    out = cli("check", cli.solver("mine", body), "--boards", 100, "--no-repair", status=1).stdout
     assert "is right without the ladder 2 ->" in " ".join(out.split())
+
+
+def test_a_module_is_also_checked_on_large_and_deep_boards(cli, data):
+    narrow = data / "misjudged/programs/narrow_counter.py"
+    capped = cli.write("capped.py", narrow.read_text() + "MAX_CELLS = 700")
+    hundred = cli.solver("hundred", "return right(board) if board.cells == 100 else 17")
+    out = cli("check", narrow, capped, hundred, "--boards", 30, "--no-repair", status=1).stdout
+    narrow, capped, hundred = cli.solvers.values()
+    assert narrow["failures"][0]["expected"] % 256 == narrow["failures"][0]["got"]
+    assert (capped["verdict"], list(capped["larger_boards"])) == ("ok", ["700"])
+    assert (hundred["verdict"], hundred["larger_boards"]) == ("ok", {})
+    assert "MAX_CELLS = 100" in hundred["notes"][0]
+    assert "up to 700 cells; for hundred, up to 100" in " ".join(out.split())
+
+
+def test_a_fault_after_many_calls_is_kept_state_and_not_chance(cli):
+    late = cli.solver(
+        "late", "calls.append(1)\nreturn right(board) + (len(calls) == 600)", "calls = []"
+    )
+    cli("check", late, "--boards", 700, "--jobs", 1, status=1)
+    assert cli.solvers["late"]["failures"][0]["recurs"] == "after-other-boards"
+
+
+def test_saved_failures_belong_to_one_file(cli):
+    for student in "kim", "lee":
+        cli.solver(f"class/{student}/main", f"return right(board) + {student == 'kim'}")
+    cli("check", "class/kim/main.py", "--boards", 4, "--no-repair", status=1)
+    cli("check", "class", "--boards", 4, "--no-repair", status=1)
+    tried = {name: solver["boards_by_family"] for name, solver in cli.solvers.items()}
+    assert "saved failures" in tried["kim/main.py"]
+    assert "saved failures" not in tried["lee/main.py"]
+
+
+def test_one_kill_from_outside_during_the_import_is_no_crash(cli):
+    once = "if not os.path.exists('killed'): open('killed', 'w'); os.kill(os.getpid(), 9)"
+    cli("check", cli.solver("mine", "return right(board)", once), "--boards", 4, "--cells", 100)

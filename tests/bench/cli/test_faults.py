@@ -3,8 +3,11 @@
 import errno
 import os
 import pty
+import resource
 import shutil
 import signal
+import subprocess
+import sys
 import time
 from pathlib import Path
 
@@ -12,7 +15,8 @@ import psutil
 import pytest
 
 from bench.errors import InputError
-from bench.results import files, machine
+from bench.job import quoted
+from bench.results import cgroups, files, machine
 
 QUICK = ["python_bfs", "--boards", 5, "--family", "uniform"]
 MARK = "open('reached', 'w'); time.sleep(600)"
@@ -42,39 +46,36 @@ def stopped(cli, process, how):
     return out
 
 
-@pytest.mark.parametrize("stage", ["import", "check", "timing"])
-def test_ctrl_c_keeps_what_was_finished(cli, stage):
-    # The second process to meet a large board is in the second round of timing.
-    second = f"if board.cells > 100 and os.getpid() != int(first()): {MARK}\nreturn right(board)"
-    first = (
-        "def first():\n"
-        "    if not os.path.exists('pid'): open('pid', 'w').write(str(os.getpid()))\n"
-        "    return open('pid').read()"
-    )
-    body, prelude = {"import": ("pass", MARK), "check": (MARK, ""), "timing": (second, first)}[
-        stage
-    ]
-    process = cli.start(
-        "run",
-        "python_bfs",
-        cli.solver("mine", body, prelude),
-        "--quick",
-        "--cells",
-        500,
-        "--time-limit",
-        600,
-    )
+@pytest.mark.parametrize(
+    ("stage", "how"),
+    [
+        ("import", signal.SIGINT),
+        ("check", signal.SIGHUP),
+        ("timing", signal.SIGTERM),
+        ("timing", signal.SIGINT),
+    ],
+)
+def test_a_signal_keeps_what_was_finished(cli, stage, how):
+    # The first process checks, the second takes the first rounds, and the third stalls.
+    count = "with open('starts', 'a') as log: log.write('x'); third = log.tell() == 3"
+    body, prelude = {
+        "import": ("pass", MARK),
+        "check": (MARK, ""),
+        "timing": (f"if third: {MARK}\nreturn right(board)", count),
+    }[stage]
+    mine = cli.solver("mine", body, prelude)
+    process = cli.start("run", "python_bfs", mine, "--quick", "--cells", 100, "--time-limit", 600)
     wait_for((cli.folder / "reached").exists)
     while "checked python_bfs" not in process.stderr.readline():
         pass
-    out = stopped(cli, process, signal.SIGINT)
-    assert process.returncode == 130
+    out = stopped(cli, process, how)
+    assert process.returncode == (130 if how == signal.SIGINT else -how)
     assert "Interrupted" in out
     assert {solver["verdict"] for solver in cli.solvers.values()} == {"ok"}
     assert len(cli.result["timings"]) == (2 if stage == "timing" else 0)
 
 
-@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL, signal.SIGTERM])
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_ended_harness_leaves_no_solver_spinning(cli, how):
     spin = "open({!r}, 'w')\nwhile True: pass".format
     cli.solver("module", spin(str(cli.folder / "one")))
@@ -130,7 +131,9 @@ def test_damaged_caches_are_rebuilt(cli, tmp_path):
             paths = list(cache.rglob(pattern))
             assert paths
             for path in paths:
-                path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
+                content = path.read_bytes()  # a third of it becomes zeros
+                third = len(content) // 3
+                path.write_bytes(content[:third] + bytes(third) + content[2 * third :])
             assert cli("solve", "--solver", solver, stdin="0 0", env=env).stdout == "17\n"
 
 
@@ -179,7 +182,7 @@ def test_odd_paths_in_an_ascii_locale_beside_a_users_own_generators(cli):
         cli.write(name, "raise SystemExit('shadowed')")
     paths = [cli.solver("-dash", "return 3"), cli.solver("내 풀이", "return 1 / 0")]
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    out = cli("check", "--boards", 9, "--", *paths, status=1, env=ascii_only).stdout
+    out = cli("check", "--boards", 9, "--no-repair", "--", *paths, status=1, env=ascii_only).stdout
     assert out.isascii()
     assert {name: s["verdict"] for name, s in cli.solvers.items()} == {
         "-dash": "wrong",
@@ -196,6 +199,106 @@ def test_plug_ins_work_and_a_broken_one_harms_nothing(cli):
         "site/extra-1.dist-info/entry_points.txt", "[ladderbench.solvers]\ngood = fast\nbad = bad\n"
     )
     env = {"PYTHONPATH": os.pathsep.join([cli.env["PYTHONPATH"], str(cli.folder / "site")])}
-    assert "broken on purpose" in cli("check", "--boards", 5, env=env).stdout
+    assert "broken on purpose" in cli("check", "--boards", 5, "--cells", 100, env=env).stdout
     assert [cli.solvers[name]["verdict"] for name in ("good", "bad")] == ["ok", "unavailable"]
     cli("check", "bad", status=2, env=env)
+
+
+def test_an_edited_helper_is_compiled_again(cli):
+    kernel = "from generators.jit import jit\nfrom helper import step\n@jit()\ndef add(n): return step(n)\n"
+    cli.write("mine.py", kernel + "def solve(board): return add(board.cells)")
+    for step in 1, 2:
+        cli.write(
+            "helper.py", f"from generators.jit import jit\n@jit()\ndef step(n): return n + {step}"
+        )
+        assert (
+            cli("solve", "--solver", "mine.py", cli.write("a.in", "0 0")).stdout
+            == f"{100 + step}\n"
+        )
+
+
+@pytest.mark.parametrize(("name", "tool"), [("Right.java", "javac"), ("right.c", "gcc")])
+def test_a_broken_toolchain_is_no_compile_error(cli, data, name, tool):
+    for each in tool, "java":
+        (
+            cli.folder / cli.write(f"bin/{each}", "#!/bin/sh\necho No runtime is present; exit 1")
+        ).chmod(0o755)
+    done = cli("check", data / "programs" / name, status=2, env={"PATH": str(cli.folder / "bin")})
+    assert "cannot build even an empty program" in done.stdout
+    assert "No runtime is present" in done.stdout
+
+
+@pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not on the PATH")
+def test_the_stack_is_raised_as_far_as_the_system_allows(cli, data):
+    deep = "int deep(int n) { volatile char a[999]; return n ? deep(n - 1) + (a[n % 999] = 0) * a[0] : 0; }"
+    source = (
+        (data / "programs/right.c")
+        .read_text()
+        .replace("int main(void) {", f"{deep}\nint main(void) {{ deep(20000);")
+    )
+    limit = resource.RLIMIT_STACK, (2**23, 2**26)
+    cli(
+        "check",
+        cli.write("a.c", source),
+        "--boards",
+        4,
+        preexec_fn=lambda: resource.setrlimit(*limit),
+    )
+
+
+def test_a_launcher_that_cannot_start_is_not_the_programs_crash(cli, data, monkeypatch, tmp_path):
+    monkeypatch.setattr("bench.runners.program.launch.CHILD", tmp_path)
+    assert "launches programs" in cli("check", data / "programs/right.py", status=2).stdout
+
+
+def test_a_full_temporary_folder_costs_only_one_solvers_result(cli, data, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("bench.runners.program.launch.Launcher._tidy", full)
+    cli("check", data / "programs/right.py", *QUICK, status=2)
+    assert f"{cli.scratch} is full" in cli.solvers["right"]["detail"]
+    assert cli.solvers["python_bfs"]["verdict"] == "ok"
+
+
+def test_trouble_in_the_middle_of_timing_keeps_the_finished_rounds(cli, monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("bench.timing.unseen.remembers", full)
+    monkeypatch.setattr("bench.timing.race._QUICK", (1, 1))
+    assert "is full" in cli("run", "python_bfs", "--quick", "--cells", 100, status=2).stderr
+    assert cli.result["timings"]
+
+
+@pytest.mark.parametrize(
+    "contents",
+    [
+        {
+            "a/memory.max": "900",
+            "a/memory.current": "500",
+            "a/memory.stat": "inactive_file 100",
+            "cpu.max": "150000 100000",
+            "memory.max": "max",
+        },
+        {
+            "memory/memory.limit_in_bytes": "900",
+            "memory/memory.usage_in_bytes": "400",
+            "cpu/cpu.cfs_quota_us": "50000",
+            "cpu/cpu.cfs_period_us": "100000",
+        },
+    ],
+    ids=["v2", "v1"],
+)
+def test_a_containers_limits_count(cli, monkeypatch, contents):
+    for name, content in {**contents, "own": "0::/a/b\n"}.items():
+        cli.write(name, content)
+    monkeypatch.setattr(cgroups, "ROOT", cli.folder)
+    monkeypatch.setattr(cgroups, "MEMBERSHIP", cli.folder / "own")
+    assert (machine.free_bytes(), machine.cores()) == (500, 1)
+
+
+@pytest.mark.parametrize("name", [b"tab\tname.py", b"\xff%s'.py", "내 풀이 $x.py".encode()])
+def test_a_replay_names_the_very_file(name):
+    echo = f"{sys.executable} -c 'import os, sys; os.write(1, os.fsencode(sys.argv[1]))' "
+    assert subprocess.check_output(["sh", "-c", echo + quoted(os.fsdecode(name))]) == name

@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from bench.timing.drift import change
-from bench.timing.rows import Row
 
+from bench import api
 from bench.results.schema import Samples
-from bench.timing import heats, statistics
-from bench.timing.standings import Standings
+from bench.stats import ratio
+from bench.stats.drift import change
+from bench.stats.ranks import ranks
 
 ROUNDS, SLICES = 8, 24
 COST = np.random.default_rng(0).lognormal(0, 0.2, SLICES)  # boards differ
@@ -30,24 +31,44 @@ def simulate(seed, *factors, drift=1, feels=1, clock=1):
     return [Samples(seconds=noisy(COST * f, feels), yardstick=yardstick, **shared) for f in factors]
 
 
+def simulate_rounds(seed, *factors, drift=1, rounds=60, boards=128):
+    """Each round has new boards, a process lasts for six, and `factors` may differ by round."""
+    random, processes = np.random.default_rng(seed), np.arange(rounds) // 6
+    cost = np.random.default_rng(0).lognormal(0, 0.2, rounds)
+    machine = drift * random.lognormal(0, 0.2, rounds)
+
+    def noisy(cost):
+        luck = random.lognormal(0, 0.015, rounds)[processes] * random.lognormal(0, 0.04, rounds)
+        return (cost * machine * luck)[:, None].tolist()
+
+    shared = {"rounds": list(range(rounds)), "boards": [boards], "boards_hash": "h"}
+    shared |= {"yardstick": noisy(1), "processes": processes.tolist()}
+    return [Samples(seconds=noisy(cost * np.resize(f, rounds)), **shared) for f in factors]
+
+
 def within(seed, factor):
-    plain, other = simulate(seed, 1, factor)
-    return statistics.speedup(other, plain)
+    plain, other = simulate_rounds(seed, 1, factor)
+    return ratio.speedup(other, plain)
+
+
+def paired(seed, factor):
+    return change(*simulate_rounds(seed, 1), *simulate_rounds(seed + 1000, factor, drift=2))
 
 
 def between(seed, factor):
+    """Two files from version 1.0."""
     return change(*simulate(seed, 1), *simulate(seed + 1000, factor, drift=2))
 
 
-@pytest.mark.parametrize("trial", [within, between])
+@pytest.mark.parametrize("trial", [within, paired, between])
 def test_verdicts_are_right_and_intervals_cover(trial):
     assert sum(trial(seed, 1).judge() in ("faster", "slower") for seed in range(200)) <= 2
     ratios = [trial(seed, 1.25) for seed in range(200)]
-    assert sum(ratio.judge() == "slower" for ratio in ratios) >= 190
-    assert sum(low <= 0.8 <= high for low, high in (ratio.interval() for ratio in ratios)) >= 180
+    assert sum(each.judge() == "slower" for each in ratios) >= 190
+    assert sum(low <= 0.8 <= high for low, high in (each.interval() for each in ratios)) >= 180
 
 
-@pytest.mark.parametrize("trial", [within, between])
+@pytest.mark.parametrize("trial", [within, paired, between])
 def test_a_few_very_slow_boards_give_no_false_speed_up(trial):
     usually_quicker = np.where(np.arange(SLICES) % 8, 0.8, 8)
     judgements = [trial(seed, usually_quicker).judge() for seed in range(50)]
@@ -80,18 +101,34 @@ def test_a_solver_that_feels_the_machine_less_than_the_yardstick_does(machine):
     ],
 )
 def test_the_four_judgements(log, error, freedom, judgement):
-    assert statistics.Ratio(log, error, freedom).judge() == judgement
+    assert ratio.Ratio(log, error, freedom).judge() == judgement
+
+
+@pytest.mark.parametrize(
+    ("speedup", "boards", "judgement"),
+    [
+        (1.1, 300, "inconclusive"),
+        (1.1, 1000, "faster"),
+        (1.5, 300, "faster"),
+        (9, 10, "inconclusive"),
+        (0.9, 10, "slower"),
+    ],
+)
+def test_few_boards_need_a_wide_margin_to_be_faster(speedup, boards, judgement):
+    assert ratio.Ratio(np.log(speedup), 0.001, 20).judge(boards=boards) == judgement
 
 
 def test_rows_that_cannot_be_told_apart_share_a_rank():
-    heat = heats.heat("call", "uniform", 12_800, 0, quick=False)
-    rows = [Row(name, heat, "call", width=SLICES) for name in ["slow", "a", "b", "fast"]]
-    for row, samples in zip(rows, simulate(1, 2, 1, 1, 0.5), strict=True):
-        pairs = zip(samples.seconds, samples.yardstick, strict=True)
-        row.rounds = {n: list(zip(*pair, strict=True)) for n, pair in enumerate(pairs)}
-    timings = Standings(rows, "slow").timings({"fast": 150})
-    assert {t.solver: t.rank for t in timings} == {"fast": 1, "a": 2, "b": 2, "slow": 4}
-    fast = timings[0]
-    assert fast.repaid_after == np.ceil(150 / (fast.seconds_per_board * (fast.speedup - 1)))
-    for timing in timings:  # a time is one that was measured
-        assert timing.seconds_per_board == np.median(timing.samples.seconds, axis=0).mean()
+    assert ranks(simulate_rounds(1, 0.5, 1, 1, 2)) == [1, 2, 2, 4]
+
+
+def test_files_from_version_1_0_compare_as_they_did(data):
+    """The figures are those that version 1.0 printed."""
+    out = str(api.compare(data / "version-1.0/old.json", data / "version-1.0/new.json"))
+    rows = [line.split()[5:] for line in out.splitlines() if line.startswith("python_")]
+    assert rows == [
+        ["+2.2%", "-3.5%", "to", "+8.3%", "inconclusive"],
+        ["+3.3%", "-11%", "to", "+20%", "inconclusive"],
+        ["-3.3%", "-12%", "to", "+5.9%", "inconclusive"],
+        ["+1.6%", "-22%", "to", "+22%", "inconclusive"],
+    ]

@@ -3,23 +3,24 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 import pytest
-from bench.timing.compare import compare
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bench import api
 from bench.errors import InputError
-from bench.report import FORMATS
+from bench.report import FORMATS, render
 from bench.results import store
 
-FIXTURE = (Path(__file__).parents[1] / "data/format-1.json").read_bytes()
+CURRENT = (Path(__file__).parents[2] / "data/version-1.1.json").read_bytes()
+FIXTURE = (Path(__file__).parents[2] / "data/format-1.json").read_bytes()
 
 
-def test_format_1_opens_whole():
-    result, stored = store.decode(FIXTURE, "fixture"), json.loads(FIXTURE)
+@pytest.mark.parametrize("content", [FIXTURE, CURRENT], ids=["1.0", "1.1"])
+def test_format_1_opens_whole(content):
+    result, stored = store.decode(content, "fixture"), json.loads(content)
 
     def holds(new, old):
         if isinstance(old, dict):
@@ -53,10 +54,8 @@ def test_any_bytes_give_our_own_error(content):
         store.decode(content, "file")
 
 
-@settings(max_examples=200)
-@given(st.data())
-def test_a_damaged_result_is_refused_or_reported(draw):
-    document = holder = json.loads(FIXTURE)
+def damaged(draw, content):
+    document = holder = json.loads(content)
     while True:
         key = draw.draw(
             st.sampled_from(list(holder) if isinstance(holder, dict) else range(len(holder)))
@@ -70,10 +69,26 @@ def test_a_damaged_result_is_refused_or_reported(draw):
         st.sampled_from([None, 0, -1, 1e-30, 1e30, 2**62, "", "\x1b", [], {}, [[]]])
     )
     with suppress(InputError):
-        result = store.decode(json.dumps(document).encode(), "file")
-        compare(result, store.decode(FIXTURE, "fixture")).slowdowns(0.05)
-        for name in set(FORMATS.values()) - {"page"}:
-            assert "\x1b" not in import_module(f"bench.report.{name}").render(result)
+        return store.decode(json.dumps(document).encode(), "file")
+    return None
+
+
+@settings(max_examples=200)
+@given(st.data(), st.sampled_from([FIXTURE, CURRENT]))
+def test_a_damaged_result_is_refused_or_reported(draw, content):
+    if result := damaged(draw, content):
+        assert "\x1b" not in str(api.compare(result, store.decode(content, "fixture"), fail_over=5))
+        assert "\x1b" not in api.Result.of(result)._repr_html_()
+        for name in set(FORMATS) - {"html", "svg", "png"}:
+            assert b"\x1b" not in render(name, result)
+
+
+@settings(max_examples=25)
+@given(st.data())
+def test_a_damaged_result_is_refused_or_drawn(draw):
+    if result := damaged(draw, CURRENT):
+        name = draw.draw(st.sampled_from(["html", "svg", "png"] if result.timings else ["html"]))
+        assert render(name, result).startswith((b"<", b"\x89PNG"))
 
 
 def test_saving_at_once_loses_nothing(tmp_path, monkeypatch):
@@ -98,6 +113,8 @@ def edited(solver_times=1, machine_times=1):
 
 
 def compared(cli, new, status):
+    """Without the fixture's wrong solver, which would trip any gate."""
+    new["solvers"] = [s for s in new["solvers"] if not s["name"].startswith("wrong.")]
     cli.write(".bench/runs/0001.json", FIXTURE)
     cli.write(".bench/runs/0002.json", json.dumps(new))
     return " ".join(cli("compare", "--fail-over", "5%", status=status).stdout.split())
@@ -126,3 +143,50 @@ def test_compare_says_what_differs(cli):
         "then 64",
     ]:
         assert said in out
+
+
+def renamed(run, old, new):
+    return json.loads(json.dumps(run).replace(f'"{old}"', f'"{new}"'))
+
+
+def only(run, *names):
+    solvers = [solver for solver in run["solvers"] if solver["name"] in names]
+    return {
+        **run,
+        "solvers": solvers,
+        "timings": [t for t in run["timings"] if t["solver"] in names],
+    }
+
+
+PAIR = only(json.loads(FIXTURE), "mine", "python_bfs")
+THREE = only(json.loads(FIXTURE), "mine", "small", "python_bfs")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        (PAIR, PAIR, 0),
+        (only(PAIR, "python_bfs"), only(PAIR, "python_bfs"), 0),
+        (PAIR, THREE, 0),
+        (THREE, PAIR, 1),
+        (PAIR, {**PAIR, "timings": PAIR["timings"][1:]}, 1),
+        (PAIR, json.loads(FIXTURE), 1),
+        (PAIR, renamed(PAIR, "mine", "yours"), 2),
+        (PAIR, only(PAIR, "python_bfs"), 2),
+        (PAIR, {**PAIR, "interrupted": True}, 2),
+    ],
+    ids=[
+        "same",
+        "baseline alone",
+        "added",
+        "vanished",
+        "lost a row",
+        "failed",
+        "renamed",
+        "nothing",
+        "interrupted",
+    ],
+)
+def test_the_gate_never_passes_what_it_did_not_judge(old, new, status):
+    runs = (store.decode(json.dumps(run).encode(), "run") for run in (old, new))
+    assert api.compare(*runs, fail_over="5%").exit_status == status

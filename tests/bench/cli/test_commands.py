@@ -1,5 +1,7 @@
 """solve, generate, list and new, and bad usage of any command."""
 
+import shutil
+
 import pytest
 
 from generators import contest, reference, text
@@ -77,6 +79,11 @@ def test_new_writes_a_working_solver_once(cli):
         ("report 7", "no result number 7"),
         ("report bare.txt", "not a ladderbench result"),
         ("new generators", "would hide"),
+        ("run mine.py@last", "no saved run has kept"),
+        ("run mine.py@main", "git cannot read"),
+        ("run --family uniform,knots", "Did you mean knot?"),
+        ("check --site leetcode --cells 50", "LeetCode's boards have"),
+        ("solve --site leetcode bare.txt", "not in LeetCode's form"),
     ],
 )
 def test_bad_usage_gets_one_clear_message(cli, arguments, cause):
@@ -84,3 +91,34 @@ def test_bad_usage_gets_one_clear_message(cli, arguments, cause):
     cli.write("mine.py", "")
     done = cli(*arguments.split(), status=2)
     assert cause in " ".join((done.stdout + done.stderr).split())
+
+
+@pytest.mark.parametrize(
+    "site", ["baekjoon", "leetcode", "hackerrank", "interviewbit", "geeksforgeeks"]
+)
+def test_solve_reads_back_what_generate_prints(cli, site):
+    cli.write("all.txt", cli("generate", "--count", 12, "--site", site).stdout)
+    cli("generate", "--count", 12, "--site", site, "--out", "cases")
+    answers = sorted(path.read_text().strip() for path in (cli.folder / "cases").glob("*.out"))
+    assert len(answers) == 12
+    assert sorted(cli("solve", "all.txt").stdout.split()) == answers
+
+
+@pytest.mark.parametrize(
+    ("language", "file"),
+    [
+        ("c", "fast.c"),
+        ("cpp", "fast.cpp"),
+        pytest.param("rust", "fast.rs", marks=pytest.mark.toolchains),
+    ],
+)
+def test_a_compiled_function_needs_no_glue_and_its_crash_harms_nothing(cli, language, file):
+    if not shutil.which({"c": "gcc", "cpp": "g++", "rust": "rustc"}[language]):
+        pytest.skip("the compiler is not on the PATH")
+    assert f"run {file}:fewest" in cli("new", "fast", "--language", language).stderr
+    source = (cli.folder / file).read_text()
+    crashes = cli.write(f"crashes{file[4:]}", source.replace("rolls[1] = 0", "rolls[1 << 30] = 0"))
+    options = ["--rules", "open", "--boards", 60, "--no-repair"]
+    cli("check", f"{file}:fewest", f"{crashes}:fewest", *options, status=1)
+    assert [solver["verdict"] for solver in cli.solvers.values()] == ["ok", "crash"]
+    assert cli.solvers["fast:fewest"]["boards_by_mode"] == {"call": 60, "batch": 60}

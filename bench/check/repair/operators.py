@@ -1,0 +1,127 @@
+"""Slips in an operator, an operand too many, an end of the queue, or the order of two things."""
+
+import re
+from collections.abc import Iterator
+from itertools import combinations
+
+from tree_sitter import Node
+
+from bench.check import syntax
+from bench.check.repair.edit import Edit, replacing
+from bench.check.repair.names import Names, field_of
+from bench.check.syntax import Tree, operator, text
+
+# Each token, and then what may have been meant by it, the likeliest first.
+_MEANT = {
+    token: others
+    for token, *others in (
+        [word.replace("~", " ") for word in row.split()]
+        for row in """
+        < <= > != == >=; <= < >= == > !=; > >= < != == <=; >= > <= == < !=; == != >= <= > <
+        != == < > <= >=; === !== >= <= > <; !== === < > <= >=; + - *; - +; * +; / % //; // %; % / //
+        && ||; || && ??; and or; or and; & |; | &; << >>; >> <<; ++ --; -- ++
+        += = -=; -= += =; |= = &=; &= |=; = += |=; in not~in of; not~in in; is is~not; is~not is
+        true false; false true; True False; False True; break continue return; continue break
+        min max; max min; any all; all any; floor ceil; ceil floor; less greater; LifoQueue Queue
+        first second; second first; front back; back front; peek poll; poll pollLast peek
+        pop popleft shift poll pollLast; popleft pop; shift pop; unshift push; push unshift add
+        append appendleft; appendleft append; pop_back pop_front; pop_front pop_back
+        push_back push_front; push_front push_back; emplace_front emplace_back
+        pollLast pollFirst; removeLast removeFirst; peekLast peekFirst; getLast getFirst
+        addFirst addLast; offerFirst offerLast; peekFirst pollFirst
+        """.strip()
+        .replace("\n", ";")
+        .split(";")
+    )
+}
+_ONE_END = {"pop()": "pop(0)", "pop(-1)": "pop(0)", "insert(0, ": "append(", "add(0, ": "add("}
+_ARGUMENTS = {"argument_list", "arguments", "tuple", "list", "array", "initializer_list"}
+_ARGUMENTS |= {"expression_list", "array_initializer", "pattern_list", "array_pattern"}
+_ARGUMENTS |= {"tuple_pattern", "structured_binding_declarator"}
+
+
+def edits(tree: Tree, _: Names) -> Iterator[Edit]:
+    yield from _tokens(tree)
+    yield from _operands(tree)
+    yield from _order(tree)
+
+
+def _tokens(tree: Tree) -> Iterator[Edit]:
+    for node in tree.nodes:
+        token, parent = text(node), node.parent
+        if parent is None or (node.child_count and node.type not in _MEANT):
+            continue
+        if token == "=" and parent.type not in syntax.ASSIGNMENTS:
+            continue
+        if token in ("<", ">", "*", "&", ">>", "<<") and parent.type not in syntax.BINARY:
+            continue
+        if token in (">>", "<<") and re.match(r"(?:std::)?c(?:in|out)", text(parent)):
+            continue
+        for rank, other in enumerate(_MEANT.get(token, [])):
+            yield replacing(node, other, (3.5 if token == "=" else 1) + 0.5 * rank)
+        if token == "=" and parent.parent and parent.parent.type != "expression_statement":
+            yield replacing(node, "==", 1)
+        if token == "==" and parent.parent and parent.parent.type == "expression_statement":
+            yield replacing(node, "=", 1)
+    for call in tree.of_type(syntax.CALLS):
+        for old, new in _ONE_END.items():
+            if f".{old}" in text(call):
+                yield replacing(call, text(call).replace(f".{old}", f".{new}"), 1)
+    for node in tree.of_type({"update_expression"}):
+        first, last = map(text, node.children[:2])
+        if node.parent and node.parent.type not in ("expression_statement", "for_statement"):
+            yield replacing(node, last + first, 2)
+            yield replacing(node, text(node.named_children[0]), 3)
+            yield replacing(node, f"{text(node.named_children[0])} + 1", 2)
+
+
+def _operands(tree: Tree) -> Iterator[Edit]:
+    """An operand too many, and a negation too many."""
+    for node in tree.of_type(syntax.BINARY):
+        if len(node.named_children) != 2:
+            continue
+        left, right = node.named_children
+        if operator(node) in ("&&", "||", "and", "or"):
+            yield Edit(1.5, left.end_byte, node.end_byte, "")
+            yield Edit(1.5, node.start_byte, right.start_byte, "")
+        elif operator(node) in ("+", "-", "*", "%", "&", "|"):
+            yield Edit(1.5, left.end_byte, node.end_byte, "")
+            yield Edit(2.5, node.start_byte, right.start_byte, "")
+        elif left.type in syntax.SUBSCRIPTS:  # `jump[cell] > cell` for `jump[cell] != 0`
+            yield Edit(2.5, left.end_byte, node.end_byte, " != 0")
+    for node in tree.of_type({"not_operator", "unary_expression"}):
+        if text(node.children[0]) in ("!", "not", "~"):
+            yield Edit(1.5, node.start_byte, node.children[1].start_byte, "")
+    for node in tree.of_type({"conditional_expression", "ternary_expression"}):
+        for branch in node.named_children:
+            yield replacing(node, text(branch), 3)
+    for clause in tree.of_type({"if_clause"}):
+        yield Edit(2.5, clause.start_byte - 1, clause.end_byte, "")
+
+
+def _order(tree: Tree) -> Iterator[Edit]:
+    """Two things the wrong way round, as in `jump[end] = start`."""
+    for node in tree.of_type(_ARGUMENTS):
+        for first, second in combinations(node.named_children[:4], 2):
+            yield _swapped(tree, first, second, 2.2)
+    for node in tree.of_type(syntax.BINARY | {"conditional_expression", "ternary_expression"}):
+        operands = node.named_children
+        if len(operands) == 3 and node.type not in syntax.BINARY:
+            yield _swapped(tree, operands[0 if tree.is_python else 1], operands[2], 2.2)
+        elif len(operands) == 2 and operator(node) in ("-", "&&", "||", "and", "or"):
+            yield _swapped(tree, operands[0], operands[1], 2.8)
+    for node in tree.of_type(syntax.SUBSCRIPTS):
+        if indices := re.fullmatch(r"(\w+)(\[\w+\])(\[\w+\])", text(node)):
+            yield replacing(node, indices.expand(r"\1\3\2"), 2.2)
+    for node in tree.of_type({"expression_statement"}):
+        simple = [
+            n for n in syntax.walk(node) if n.type == "identifier" or n.type in syntax.NUMBERS
+        ]
+        for first, second in combinations(simple if len(simple) <= 6 else [], 2):
+            if first.type == second.type and field_of(first) != "function" and first != simple[0]:
+                yield _swapped(tree, first, second, 2.8)
+
+
+def _swapped(tree: Tree, first: Node, second: Node, cost: float) -> Edit:
+    between = tree.source[first.end_byte : second.start_byte].decode(errors="replace")
+    return Edit(cost, first.start_byte, second.end_byte, text(second) + between + text(first))

@@ -1,0 +1,111 @@
+import shutil
+
+import pytest
+
+from bench import api
+from bench.check.repair import budget
+from bench.check.repair.candidates import candidates
+from bench.check.syntax import Tree
+
+SLIPS = {
+    "right.py": ("range(1, 7)", "range(1, 6)", None),
+    "right.c": ("jump[start] = end;", "jump[end] = start;", "gcc"),
+    "right.cpp": ("if (lands > 100) continue;", "if (lands >= 100) continue;", "g++"),
+    "Right.java": ("if (rolls[rests] > 0) continue;", "if (rolls[rests] > 0) break;", "javac"),
+    "right.js": ("lands <= Math", "lands < Math", "node"),
+}
+SEARCH = """from collections import deque
+def solve(board):
+    jumps, queue, seen = board.jumps, deque([(1, 0)]), {1}
+    while queue:
+        cell, rolls = queue.popleft()
+        if cell == board.cells:
+            return rolls
+        for lands in range(cell + 1, min(cell + 6, board.cells) + 1):
+            if lands in jumps:
+                rests = jumps[lands]
+            else:
+                rests = lands
+            if rests not in seen:
+                seen.add(rests)
+                queue.append((rests, rolls + 1))
+    return -1
+"""
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """So that no test depends on the machine's speed."""
+    monkeypatch.setattr(budget, "SECONDS", 300)
+
+
+@pytest.mark.parametrize("name", SLIPS)
+def test_a_slip_is_repaired_in_each_language(cli, data, monkeypatch, name):
+    right, wrong, tool = SLIPS[name]
+    if tool and not shutil.which(tool):
+        pytest.skip(f"{tool} is not on the PATH")
+    monkeypatch.setattr("bench.check.repair.search.NEW_BOARDS", 100)
+    lines = (data / "programs" / name).read_text().split("\n")
+    source = "\n".join(lines).replace(right, wrong)
+    out = cli("check", cli.write(name, source), status=1).stdout
+    (solver,) = cli.solvers.values()
+    repair = solver["failures"][0]["repair"]
+    assert repair["new"] == lines[repair["line"] - 1]
+    assert (
+        out.index("expected ") < out.index(f"{name}:{repair['line']}  - ") < out.rindex("replay: ")
+    )
+    assert (cli.folder / name).read_text() == source
+
+
+def test_a_modules_blow_up_names_its_line_and_gets_its_visited_test(cli):
+    source = SEARCH.replace("if rests not in seen:", "if rests not in seen or rests != lands:")
+    cli("check", cli.write("mine.py", source), "--boards", 60, "--time-limit", 0.3, status=1)
+    failure = cli.solvers["mine"]["failures"][0]
+    assert (failure["line"], failure["blow_up"]["kind"]) == (15, "queue")
+    assert failure["repair"]["line"] == 13
+    assert failure["repair"]["boards"] > 1000
+
+
+def test_an_edit_that_only_passes_the_known_boards_is_not_shown(tmp_path):
+    """With the first slip mended it is right on the case, but the second slip remains."""
+    source = "from impls.wrong import avoids_snakes\ndef solve(board):\n    return avoids_snakes.solve(board) + 1\n"
+    (tmp_path / "mine.py").write_text(source)
+    (tmp_path / "a.in").write_text("1 1\n2 99\n50 40\n")
+    (failure,) = api.check(tmp_path / "mine.py", cases=tmp_path / "a.in").solvers[0].failures
+    assert (failure.got, failure.repair) == (3, None)
+
+
+def test_two_faults_are_both_reported(cli, data):
+    path = data / "misjudged/programs/declines_and_requeues.py"
+    out = cli("check", path, "--boards", 120, "--time-limit", 0.1, "--no-repair", status=1).stdout
+    stays, blows_up = cli.solvers["declines_and_requeues"]["failures"]
+    assert (stays["mistake"], stays["repair"], blows_up["line"]) == (
+        "wrong.optional_jumps",
+        None,
+        9,
+    )
+    assert "Line 9 runs over" in out
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("queue.popleft()", "queue.pop()"),
+        ("if rests not in seen:", "if lands not in seen:"),
+        ("rolls + 1", "rolls"),
+        ("rests = jumps[lands]", "rests = lands"),
+        ("if lands in jumps:", "if lands in jumps and jumps[lands] > lands:"),
+        ("                queue.append", "            queue.append"),
+        ("deque([(1, 0)])", "deque([(0, 1)])"),
+    ],
+)
+def test_the_candidates_undo_common_slips(right, wrong):
+    found = candidates(Tree(SEARCH.replace(right, wrong), "Python"))
+    assert SEARCH in [candidate.source for candidate in found[:600]]
+
+
+def test_no_edit_touches_a_string_or_what_reaches_outside():
+    source = 'import os\nn = 1\nprint("a < 1", n + 1)\nif n > 2:\n    os.remove(f"{n + 1}.txt")\n'
+    found = candidates(Tree(source, "Python"))
+    assert {candidate.line for candidate in found} == {2, 3}
+    assert all('"a < 1"' in candidate.source for candidate in found)

@@ -1,0 +1,113 @@
+"""Solutions for other sites, in the forms that people really have."""
+
+# ruff: noqa: E501 (each solution is easiest to compare on one line)
+
+import json
+import shlex
+import shutil
+
+import pytest
+
+from generators import reference, sites
+
+PYTHON_SEARCH = """
+def search(goal, jumps):
+    level, seen, rolls = {1}, {1}, 0
+    while level and goal not in level:
+        level = {jumps.get(c + f, c + f) for c in level for f in range(1, 7) if c + f <= goal} - seen
+        seen |= level
+        rolls += 1
+    return rolls if level else -1
+"""
+# The body of a function over `goal` and a table `to`, which is C++ and Java alike.
+SEARCH = """
+    for (int pass = 0; pass < 200; pass++)
+        for (int c = 1; c < goal; c++)
+            for (int l = c + 1; l <= c + 6 && l <= goal && d[c] > 0; l++) {
+                int e = to[l] > 0 ? to[l] : l;
+                if (d[e] == 0 || d[e] > d[c] + 1) d[e] = d[c] + 1;
+            }
+    return d[goal] - 1;
+"""
+CPP, JAVA = (
+    "int to[401] = {}, d[401] = {0, 1};",
+    "int[] to = new int[401], d = new int[401]; d[1] = 1;",
+)
+JS = "const to = Array(401).fill(0), d = Array(401).fill(0); d[1] = 1;"
+GRID = "int goal = n * n; for (int c = 0; c < goal; c++) to[c + 1] = b[n - 1 - c / n][c / n % 2 > 0 ? n - 1 - c % n : c % n];"
+JS_SEARCH = SEARCH.replace("int ", "let ")
+JS_GRID = GRID.replace("int ", "let ").replace("c / n", "(c / n | 0)")
+
+SOLUTIONS = {
+    "leetcode/a.cpp": f"class Solution {{ public: int snakesAndLadders(vector<vector<int>>& b) {{ cout << 7; {CPP} int n = b.size(); {GRID} {SEARCH} }} }};\nint main() {{}}",
+    "leetcode/Outer.java": f"package a.b;\npublic class Outer {{ class Solution {{ public int snakesAndLadders(int[][] b) {{ {JAVA} int n = b.length; {GRID} {SEARCH} }} }} }}",
+    "leetcode/b.js": f"var snakesAndLadders = function(b) {{ {JS} const n = b.length; {JS_GRID} {JS_SEARCH} }};",
+    "hackerrank/bare.java": f"static int quickestWayUp(List<List<Integer>> a, int[][] b) {{ {JAVA} int goal = 100; for (List<Integer> j : a) to[j.get(0)] = j.get(1); for (int[] j : b) to[j[0]] = j[1]; {SEARCH} }}",
+    "hackerrank/nameless.py": PYTHON_SEARCH + "pairs = lambda: [map(int, input().split()) for _ in range(int(input()))]\nfor _ in range(int(input())): print(search(100, dict(pairs() + pairs())))",
+    "interviewbit/c.cpp": f"int Solution::snakeLadder(vector<vector<int> > &A, vector<vector<int> > &B) {{ {CPP} int goal = 100; for (auto j : A) to[j[0]] = j[1]; for (auto j : B) to[j[0]] = j[1]; {SEARCH} }}",
+    "interviewbit/d.js": f"module.exports = {{ snakeLadder: function(A, B) {{ {JS} const goal = 100; for (const [s, e] of [...A, ...B]) to[s] = e; {JS_SEARCH} }} }};",
+    "geeksforgeeks/e.py": PYTHON_SEARCH + "class Solution:\n    def minThrow(self, N, arr): return search(30, dict(zip(arr[::2], arr[1::2])))",
+    "geeksforgeeks/f.cpp": f"class Solution {{ public: int minThrow(int N, int arr[]) {{ {CPP} int goal = 30; while (N--) to[arr[2 * N]] = arr[2 * N + 1]; {SEARCH} }} }};",
+    "baekjoon/g.py": PYTHON_SEARCH + "def snakeLadder(jumps): return search(100, jumps)\nprint(snakeLadder(dict(map(int, input().split()) for _ in range(sum(map(int, input().split()))))))",
+}  # fmt: skip
+TOOLS = {".cpp": "g++", ".java": "javac", ".js": "node"}
+
+
+def has_tool(name):
+    return all(shutil.which(tool) for suffix, tool in TOOLS.items() if name.endswith(suffix))
+
+
+@pytest.fixture(scope="module")
+def checked(shared_cli, data):
+    for name, source in SOLUTIONS.items():
+        if has_tool(name):
+            shared_cli.write(f"all/{name}", source)
+    for name in filter(has_tool, ["leetcode.py", "hackerrank.py", "geeksforgeeks.cpp"]):
+        shared_cli.write(
+            f"all/{name.partition('.')[0]}/{name}", (data / "misjudged/sites" / name).read_bytes()
+        )
+    shared_cli.write("all/leetcode/h.go", "func snakesAndLadders(board [][]int) int { return 0 }")
+    shared_cli("check", "all", "--boards", 12)
+    return shared_cli.solvers
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *SOLUTIONS,
+        "leetcode/leetcode.py",
+        "hackerrank/hackerrank.py",
+        "geeksforgeeks/geeksforgeeks.cpp",
+    ],
+)
+def test_the_site_is_recognised_and_the_solution_is_right(checked, name):
+    if not has_tool(name):
+        pytest.skip("its toolchain is not on the PATH")
+    assert (checked[name]["verdict"], checked[name]["site"]) == ("ok", name.partition("/")[0])
+
+
+def test_a_form_that_is_not_supported_is_not_blamed(checked):
+    assert checked["leetcode/h.go"]["verdict"] == "unavailable"
+    assert "LeetCode" in checked["leetcode/h.go"]["detail"]
+
+
+def test_a_counterexample_is_a_small_grid_to_paste_and_the_repair_works(cli, data):
+    right = (data / "misjudged/sites/leetcode.py").read_text()
+    out = cli(
+        "check", cli.write("mine.py", right.replace("if i % 2 else", "if i % 1 else")), status=1
+    ).stdout
+    failure = cli.solvers["mine"]["failures"][0]
+    (board,) = sites.SITES["leetcode"].read(failure["input"])
+    assert len(json.loads(failure["input"])) <= 4
+    assert failure["input"].strip() in out
+    assert (failure["expected"], failure["mistake"]) == (reference.answer(board), "wrong.no_zigzag")
+    assert failure["repair"]["new"] in right.split("\n")
+    cli(*shlex.split(failure["replay"])[1:], "--no-repair", status=1)
+
+
+def test_state_that_lasts_from_one_of_a_sites_boards_to_the_next(cli):
+    kept = "jumps = {}\ndef quickestWayUp(a, b):\n    jumps.update(a + b)\n    return search(100, jumps)"
+    cli("check", cli.write("mine.py", PYTHON_SEARCH + kept), "--boards", 8, status=1)
+    failure = cli.solvers["mine"]["failures"][0]
+    assert failure["recurs"] == "after-other-boards"
+    assert len(sites.SITES["hackerrank"].read(failure["input"])) == 2

@@ -1,0 +1,109 @@
+import subprocess
+import sys
+import threading
+
+import pytest
+
+from bench import api
+from impls import python_bfs
+from impls.wrong import avoids_snakes
+
+SMALL = {"boards": 40, "cells": 100}
+
+
+@pytest.fixture(autouse=True)
+def nothing_is_printed_or_written(tmp_path, monkeypatch, capfd):
+    (folder := tmp_path / "empty").mkdir()
+    monkeypatch.chdir(folder)
+    yield
+    assert (list(folder.iterdir()), *capfd.readouterr()) == ([], "", "")
+
+
+def adding(extra):
+    def closure(board):
+        return python_bfs.solve(board) + extra
+
+    return closure
+
+
+def test_check_takes_functions_closures_and_words():
+    result = api.check(
+        adding(0), adding(1), avoids_snakes.solve, "python_bfs", **SMALL, no_repair=True
+    )
+    assert [(s.name, s.verdict) for s in result.solvers] == [
+        ("closure", "ok"),
+        ("closure #2", "wrong"),
+        ("solve", "wrong"),
+        ("python_bfs", "ok"),
+    ]
+    assert not result.ok
+    assert "always one too many" in str(result)
+    assert result._repr_html_().count('class="board"') == 2
+
+
+def test_a_function_that_hangs_is_killed():
+    def hangs(board):
+        while 2 in board.starts:
+            pass
+        return python_bfs.solve(board)
+
+    result = api.check(hangs, boards=4, time_limit=0.2, no_repair=True)
+    (failure,) = result.solvers[0].failures
+    assert (failure.verdict, failure.code) == ("timeout", "while 2 in board.starts:")
+
+
+def test_run_save_load_and_compare(tmp_path):
+    def slow(board):
+        return [python_bfs.solve(board) for _ in range(4)][0]  # noqa: RUF015
+
+    result = api.run(slow, baseline=adding(0), cells=[100], quick=True, fail_over="5%")
+    assert (result.ok, [timing.solver for timing in result.timings]) == (False, ["closure", "slow"])
+    result.save(tmp_path / "run.json")
+    assert api.load(tmp_path / "run.json") == result
+    comparison = api.compare(result, tmp_path / "run.json", fail_over="5%")
+    assert (comparison.ok, len(comparison.changes)) == (True, 2)
+    assert "<table" in comparison._repr_html_()
+
+
+def test_a_function_that_cannot_be_sent_says_why():
+    lock = threading.Lock()
+    with pytest.raises(ValueError, match=r"cannot be sent to a worker.*lock"):
+        api.check(lambda board: lock.locked())
+
+
+@pytest.mark.parametrize(
+    "keywords",
+    [
+        {"boards": 0},
+        {"cells": [1]},
+        {"rules": "mine"},
+        {"site": "x"},
+        {"seed": "1"},
+        {"time_limit": "1"},
+    ],
+)
+def test_bad_usage_raises(keywords):
+    with pytest.raises(api.InputError):
+        api.check("python_bfs", **keywords)
+
+
+@pytest.mark.parametrize(
+    "under", [[], ["-m", "pytest", "-p", "no:cacheprovider"]], ids=["script", "pytest"]
+)
+def test_assert_right_shows_the_board_and_the_repair_and_no_frame_of_ours(cli, under):
+    source = """from bench.api import assert_right
+from impls import python_bfs
+def mine(board):
+    return python_bfs.solve(board) - 1
+def test_mine():
+    assert_right(mine, boards=40)
+if __name__ == "__main__": test_mine()
+"""
+    command = [sys.executable, *under, cli.write("test_mine.py", source)]
+    done = subprocess.run(command, cwd=cli.folder, env=cli.env, capture_output=True, text=True)
+    shown = done.stdout + done.stderr
+    assert all(
+        part in shown
+        for part in ["AssertionError: mine: wrong", "route: 1 +", "+ return python_bfs"]
+    )
+    assert not under or "api.py" not in shown

@@ -1,0 +1,199 @@
+"""What `run` does with each kind of solver. calibrate.py measures how well it times."""
+
+import os
+import subprocess
+from collections import Counter
+
+import pytest
+
+COUNTS = "calls = []"
+SOLVERS = {
+    "twin": ("return right(board)", ""),
+    "small": ("return right(board)", "MAX_CELLS = 100"),
+    "crawls": ("while board.cells > 100: pass\nreturn right(board)", ""),
+    "zero": ("return 0", ""),
+    "lapses": ("calls.append(1)\nreturn right(board) + (len(calls) > 600)", COUNTS),
+    "hundred": ("return right(board) if board.cells == 100 else 17", ""),
+    "native": (
+        "np.ones(2**22).sum() if board.cells > 100 else 0\nreturn right(board)",
+        "import numpy as np",
+    ),
+    "killed": (
+        "if board.cells == 3000 and len(calls) < 9 and not os.path.exists('killed'):\n"
+        "    open('killed', 'w'); os.kill(os.getpid(), 9)\n"
+        "calls.append(1) if board.cells == 1000 else 0\nreturn right(board)",
+        COUNTS,
+    ),
+    "threads": (
+        "if board.cells == 2000: open('thread.cores', 'a').write(str(len(os.sched_getaffinity(idle.native_id))))\n"
+        "return right(board)",
+        "import threading\nidle = threading.Thread(target=time.sleep, args=[999], daemon=True)\nidle.start()",
+    ),
+    "batches": ("return right(board)", "def solve_batch(batch): return map(right, batch)"),
+    "logs": (
+        "log.write(f'{hash(board)}\\n')\nreturn right(board)",
+        "log = open(f'{os.getpid()}.log', 'w', 1)",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def run(shared_cli, data):
+    files = [shared_cli.solver(name, *parts) for name, parts in SOLVERS.items()]
+    options = ["--quick", "--cells", "100,2000,3000", "--time-limit", 0.5, "--json", "copy.json"]
+    cores = f"import os\nopen({str(shared_cli.folder / 'program.cores')!r}, 'a').write(str(len(os.sched_getaffinity(0))))\n"
+    files += [shared_cli.write("right.py", cores + (data / "programs/right.py").read_text())]
+    out = shared_cli(
+        "run", *files, data / "misjudged/programs/dies_once.py", *options, status=1
+    ).stdout
+    return shared_cli, shared_cli.result, out
+
+
+def rows(result, name):
+    return {(t["mode"], t["cells"]): t for t in result["timings"] if t["solver"] == name}
+
+
+def test_only_right_solvers_are_ranked(run):
+    cli, result, out = run
+    for name in "zero", "lapses", "hundred":
+        assert cli.solvers[name]["verdict"] == "wrong"
+        assert not rows(result, name)
+    assert "MAX_CELLS = 100" in cli.solvers["hundred"]["failures"][0]["detail"]
+    assert max(len(line) for line in out.splitlines() if not line.startswith("replay")) <= 80
+
+
+def test_a_solver_left_out_of_a_size_has_not_failed(run):
+    cli, result, out = run
+    for name in "small", "crawls":
+        assert cli.solvers[name]["verdict"] == "ok"
+        assert set(rows(result, name)) == {("call", 100)}
+        assert f"{name} is left out" in out
+    assert "at 2,000 cells already" in " ".join(out.split())
+
+
+def test_modes_have_tables_of_their_own(run):
+    cli, result, _ = run
+    assert set(rows(result, "python_bfs")) == {("call", 100), ("call", 2000), ("call", 3000)}
+    assert {("batch", 100), ("call", 100)} <= set(rows(result, "batches"))
+    assert set(rows(result, "right")) == {("program", 100)}
+    assert cli.solvers["right"]["startup_seconds"] > 0
+    for timing in result["timings"]:
+        assert len(timing["samples"]["rounds"]) >= 2
+
+
+def test_rows_rest_on_the_same_boards_and_agree_with_their_speed_ups(run):
+    _, result, out = run
+    for cells in 100, 2000:
+        table = [t for t in result["timings"] if (t["mode"], t["cells"]) == ("call", cells)]
+        times, baseline = (
+            [t["seconds_per_board"] for t in table],
+            rows(result, "python_bfs")["call", cells],
+        )
+        assert times == sorted(times)
+        assert [t["speedup"] for t in table] == pytest.approx(
+            [baseline["seconds_per_board"] / t for t in times]
+        )
+        assert {t["boards"] for t in table} == {baseline["boards"]}
+        assert f"{cells:,} cells, uniform: {baseline['boards']:,} boards" in out
+
+
+def test_a_solver_that_dies_once_is_not_ranked(run):
+    cli, result, _ = run
+    (failure,) = cli.solvers["dies_once"]["failures"]
+    assert (failure["verdict"], failure["recurs"], rows(result, "dies_once")) == (
+        "crash",
+        "sometimes",
+        {},
+    )
+
+
+def test_a_worker_that_is_killed_once_loses_nothing(run):
+    assert (run[0].folder / "killed").exists()
+    assert set(rows(run[1], "killed")) == set(rows(run[1], "twin"))
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="cores cannot be chosen here")
+def test_a_modules_threads_and_a_program_are_held_to_one_core(run):
+    for name in "thread.cores", "program.cores":
+        assert "1" in (run[0].folder / name).read_text()
+
+
+def test_memory_sees_native_allocations(run):
+    native, plain = (rows(run[1], name)["call", 2000]["peak_bytes"] for name in ("native", "twin"))
+    assert native > 30 * 2**20 > 10 * plain
+
+
+def test_no_process_is_timed_on_a_board_twice(run):
+    logs = [path.read_text().split() for path in run[0].folder.glob("*.log")]
+    timed = [log for log in logs if len(set(log)) > 100]
+    assert len(timed) >= 2
+    for log in timed:  # but for the 32 boards of the warm-up, and one of each size
+        assert sum(count > 1 for count in Counter(log).values()) <= 35
+
+
+def test_the_json_copy_is_the_saved_run(run):
+    cli = run[0]
+    assert (cli.folder / "copy.json").read_bytes() == (
+        cli.folder / ".bench/runs/0001.json"
+    ).read_bytes()
+
+
+def test_a_solver_that_keeps_answers_on_disk_gets_no_rank(cli):
+    body = """path = f'memo/{hash(board)}'
+if not os.path.exists(path):
+    time.sleep(0.002)
+    with open(path, 'w') as file: file.write(str(right(board)))
+return int(open(path).read())"""
+    mine = cli.solver("mine", body, "os.makedirs('memo', exist_ok=True)")
+    cached = cli.solver(
+        "cached",
+        "return remembered(board)",
+        "import functools\nremembered = functools.cache(right)",
+    )
+    cli("run", mine, "--baseline", cached, "--quick", "--cells", 100)
+    assert [timing["solver"] for timing in cli.result["timings"]] == ["cached"]
+    assert [(row["solver"], row["cause"]) for row in cli.result["left_out"]] == [
+        ("mine", "remembers")
+    ]
+
+
+def test_the_gate_races_a_revision_with_its_own_helper(cli):
+    def git(*arguments):
+        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+        return subprocess.check_output(["git", *identity, *arguments], cwd=cli.folder, text=True)
+
+    mine = cli.solver(
+        "mine", "return [right(board) for _ in range(helper.TIMES)][0]", "import helper"
+    )
+    cli.write("helper.py", "TIMES = 1")
+    for command in ["init", "-q"], ["add", "."], ["commit", "-qm", "first"]:
+        git(*command)
+    cli.write("helper.py", "TIMES = 4")
+    options = ["--quick", "--cells", 100, "--family", "uniform,local", "--fail-over", "5%"]
+    out = cli("run", mine, "--baseline", "mine.py@HEAD", *options, status=1).stdout
+    assert "mine is more than 5% slower" in out
+    assert {timing["family"] for timing in cli.result["timings"]} == {"uniform", "local"}
+    new, old = cli.solvers["mine"], cli.solvers["mine@HEAD"]
+    assert (old["revision"], new["revision"]) == (
+        head := git("rev-parse", "HEAD").strip(),
+        f"{head}-dirty",
+    )
+    assert old["source_hash"] != new["source_hash"]
+    assert (cli.folder / "helper.py").read_text() == "TIMES = 4"
+
+    cli.write("helper.py", "TIMES = 2")
+    cli.write("cases.txt", cli("generate", "--count", 40).stdout)
+    cli(
+        "run",
+        mine,
+        "--baseline",
+        "mine.py@last",
+        "--cases",
+        "cases.txt",
+        "--quick",
+        "--fail-over",
+        "5%",
+    )
+    assert cli.solvers["mine@last"]["source_hash"] == new["source_hash"]
+    assert [(t["family"], t["boards"]) for t in cli.result["timings"]] == [("cases", 40)] * 2
+    assert new["source_hash"][:8] in cli("list").stdout
