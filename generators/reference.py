@@ -51,7 +51,10 @@ def route(board: Board) -> list[Roll]:
 
 def _settle(batch: Batch) -> tuple[Numbers, Cells, Cells]:
     """Every board's answer, then `end` and `left` for the last board."""
-    small = len(batch) * batch.cells <= _MOST_INTERPRETED
+    # The compiled form is always quicker once it has been loaded.
+    small = (
+        len(batch) * batch.cells <= _MOST_INTERPRETED and not compiled_solver.cache_info().currsize
+    )
     solve = _solve_each if small else compiled_solver()
     found = np.empty(len(batch), np.int64)
     end, left = np.empty((2, batch.cells + 1), np.int32)

@@ -8,7 +8,11 @@ The board itself decides which of the searches in `_bitboard/` it gets:
 - A board with hardly any jumps is mostly empty stretches, which `jump_graph` crosses in one step.
 """
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from itertools import pairwise
 
 import numba
 import numpy as np
@@ -23,7 +27,7 @@ from impls._bitboard.both_ends import GAVE_UP
 SMALL = small.CELLS
 CELLS_PER_JUMP = 1000  # from here on, a step for each jump beats a step for each roll
 SAMPLE = 32  # jumps that are looked at to choose a search
-SHARE = 1024  # small boards that a thread takes at a time
+FEWEST_CELLS_TO_SHARE = 200_000  # in a batch; for fewer, waking a thread costs more than it saves
 
 _JUMPS = numba.types.Array(numba.int32, 1, "C", readonly=True)
 # Called directly, compiled code skips numba's look at the arguments' types, which on a small board
@@ -45,12 +49,33 @@ def solve_batch(batch: Batch) -> Answers:
     goal, answers = batch.cells, np.empty(len(batch), np.int32)
     if goal > SMALL and goal > CELLS_PER_JUMP * (len(batch.starts) / max(1, len(batch)) + 4):
         answers[:] = list(map(solve, batch))
-    elif numba.config.NUMBA_NUM_THREADS > 1:
-        _in_threads(goal, batch.starts, batch.ends, batch.offsets, answers)
-    else:
-        search_each = small.search_each if goal < SMALL else _solve_each
+        return answers
+
+    search_each, threads = (
+        small.search_each if goal < SMALL else _solve_each,
+        numba.config.NUMBA_NUM_THREADS,
+    )
+    if threads == 1 or goal * len(batch) < FEWEST_CELLS_TO_SHARE:
         search_each(goal, batch.starts, batch.ends, batch.offsets, answers)
+        return answers
+
+    def search(first: int, stop: int) -> None:
+        search_each(
+            goal, batch.starts, batch.ends, batch.offsets[first : stop + 1], answers[first:stop]
+        )
+
+    own, *others = pairwise(len(batch) * part // threads for part in range(threads + 1))
+    waiting = [_pool(os.getpid()).submit(search, *share) for share in others]
+    search(*own)
+    for each in waiting:
+        each.result()
     return answers
+
+
+@cache
+def _pool(process: int) -> ThreadPoolExecutor:
+    """One for each process, since a fork has none of its parent's threads."""
+    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS - 1)
 
 
 @jit()
@@ -63,22 +88,11 @@ def _solve(goal: int, starts: Jumps, ends: Jumps) -> int:
     return forward.search(goal, starts, ends) if answer == GAVE_UP else answer
 
 
-@jit()
+@jit(nogil=True)
 def _solve_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Answers) -> None:
     for board in range(len(out)):
         first, stop = offsets[board], offsets[board + 1]
         out[board] = _solve(goal, starts[first:stop], ends[first:stop])
-
-
-@jit(parallel=True)
-def _in_threads(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Answers) -> None:
-    share = SHARE if goal < SMALL else 1
-    for part in numba.prange((len(out) + share - 1) // share):
-        first, stop = part * share, (part + 1) * share
-        if goal < SMALL:
-            small.search_each(goal, starts, ends, offsets[first : stop + 1], out[first:stop])
-        else:
-            _solve_each(goal, starts, ends, offsets[first : stop + 1], out[first:stop])
 
 
 @jit()

@@ -16,7 +16,7 @@ from generators.rules import CONTEST_CELLS, FACES
 from generators.sites import BAEKJOON, SITES
 
 _MOST_JUMPS_MOVED = 30
-_MOVES = 500  # that may fail to help before the search from one board ends
+_MOVES = 400  # that may fail to help before the search from one board ends
 _MOST_STARTS = 4
 
 
@@ -82,21 +82,25 @@ class _Search:
 
     def move_and_reduce(self) -> None:
         """Look for a board with one jump fewer, and on the way wander among those with as many."""
-        fruitless = 0
-        while fruitless < _MOVES and 1 < len(self.board.starts) <= _MOST_JUMPS_MOVED:
-            if self.is_smallest_possible:
-                return
-            before, jumps = _size(self.board), self.board.jumps
-            if not fruitless and any(map(self._accept, self._merged())):
-                self.reduce()
-            elif self._random.random() < 0.5:
-                del jumps[self._random.choice(list(jumps))]
-                if self._accept(self._moved(jumps)):
+        simplest, fruitless = (self.board, self.minimal), 0
+        try:
+            while fruitless < _MOVES and 1 < len(self.board.starts) <= _MOST_JUMPS_MOVED:
+                if self.is_smallest_possible:
+                    break
+                jumps, fruitless = self.board.jumps, fruitless + 1
+                if fruitless == 1 and any(map(self._accept, self._merged())):
                     self.reduce()
-            elif self._accept(self._moved(jumps)):
-                fruitless += len(jumps) // 2
-                self.reduce()
-            fruitless = 0 if _size(self.board) < before else fruitless + 1
+                elif self._random.random() < 0.5:
+                    del jumps[self._random.choice(list(jumps))]
+                    if self._accept(self._moved(jumps)):
+                        self.reduce()
+                elif self._accept(self._moved(jumps)):
+                    fruitless += len(jumps) // 2
+                    self.reduce()
+                if _size(self.board) < _size(simplest[0]):
+                    simplest, fruitless = (self.board, self.minimal), 0
+        finally:  # a board that is only different is no better
+            self.board, self.minimal = simplest
 
     def _delete_jumps(self) -> None:
         width = max(1, len(self.board.starts) // 2) if len(self.board.starts) > 10 else 1

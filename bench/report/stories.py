@@ -52,21 +52,10 @@ def _tell(solver: SolverResult, brief: bool) -> Iterator[Story]:
         for at, failure in enumerate(solver.failures):
             yield _failure(title, solver, failure, [] if at else remarks, also=at > 0)
     elif solver.verdict != "ok":
-        remarks = (
-            remarks if solver.verdict != "unavailable" else [one_line(n) for n in solver.notes]
-        )
-        detail = printable(solver.detail)
-        if solver.verdict == "unavailable" and "\n" not in detail:
-            detail, remarks = (
-                "",
-                [
-                    detail[:1].upper() + detail[1:]
-                    if detail.startswith(("it", "a ", "the "))
-                    else detail,
-                    *remarks,
-                ],
-            )
-        yield Story(solver.verdict, f"{title}: {solver.verdict}", detail=detail, remarks=remarks)
+        if solver.verdict == "unavailable":
+            remarks = [one_line(note) for note in solver.notes]
+        headline, detail = f"{title}: {solver.verdict}", printable(solver.detail)
+        yield Story(solver.verdict, headline, detail=detail, remarks=remarks)
     else:
         headline = f"{title}: ok on {counted(solver.boards, 'board')}"
         if brief:

@@ -30,7 +30,7 @@ def search(goal: int, starts: Jumps, ends: Jumps) -> int:
     return -1
 
 
-@jit()
+@jit(nogil=True)
 def search_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Answers) -> None:
     """Grow each board's set of cells within so many rolls of the goal, until one roll gets there.
 

@@ -41,6 +41,13 @@ def test_check_takes_functions_closures_and_words():
     assert result._repr_html_().count('class="board"') == 2
 
 
+def test_a_script_needs_no_main_guard(cli):
+    script = "from bench import api\nassert api.check(lambda b: 1, boards=4, no_repair=True).solvers[0].failed"
+    subprocess.run(
+        [sys.executable, cli.write("a.py", script)], cwd=cli.folder, env=cli.env, check=True
+    )
+
+
 def test_a_function_that_hangs_is_killed():
     def hangs(board):
         while 2 in board.starts:
@@ -87,23 +94,19 @@ def test_bad_usage_raises(keywords):
         api.check("python_bfs", **keywords)
 
 
-@pytest.mark.parametrize(
-    "under", [[], ["-m", "pytest", "-p", "no:cacheprovider"]], ids=["script", "pytest"]
-)
-def test_assert_right_shows_the_board_and_the_repair_and_no_frame_of_ours(cli, under):
+def test_assert_right_shows_the_board_and_the_repair_and_no_frame_of_ours(cli):
     source = """from bench.api import assert_right
 from impls import python_bfs
 def mine(board):
     return python_bfs.solve(board) - 1
 def test_mine():
-    assert_right(mine, boards=40)
-if __name__ == "__main__": test_mine()
+    assert_right(mine, boards=40, cells=100)
 """
-    command = [sys.executable, *under, cli.write("test_mine.py", source)]
+    command = [sys.executable, "-m", "pytest", cli.write("test_mine.py", source)]
     done = subprocess.run(command, cwd=cli.folder, env=cli.env, capture_output=True, text=True)
     shown = done.stdout + done.stderr
     assert all(
         part in shown
         for part in ["AssertionError: mine: wrong", "route: 1 +", "+ return python_bfs"]
     )
-    assert not under or "api.py" not in shown
+    assert "api.py" not in shown

@@ -1,11 +1,12 @@
 """One suite for whatever is in impls/."""
 
 import os
+import pickle
 import pkgutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -110,37 +111,22 @@ def test_a_very_wide_level(solver):
     conforms(solver, [Board.from_jumps(jumps, cells)])
 
 
-FRESH_CACHES = {
-    "with bounds checks": (
-        "(numba or jump_graph) and not any_open and not parts",
-        {"NUMBA_BOUNDSCHECK": "1", "NUMBA_NUM_THREADS": "1"},
-    ),
-    "without AVX2 or threads": (
-        "bitboard and (tangled or parts)",
-        {"NUMBA_CPU_NAME": "generic", "NUMBA_NUM_THREADS": "1"},
-    ),
-}
-
-
-@pytest.fixture(scope="module")
-def recompiled(tmp_path_factory):
-    """This suite again under each setting. They are mostly compilation, so run side by side."""
-
-    def run(chosen, settings, cache):
-        chosen = f"({chosen}) and not fresh_cache"
-        command = [sys.executable, "-m", "pytest", __file__, "-qk", chosen]
-        env = {**os.environ, **settings, "NUMBA_CACHE_DIR": str(cache)}
-        return subprocess.run(command, env=env, capture_output=True, text=True), cache
-
-    with ThreadPoolExecutor() as pool:
-        return {
-            name: pool.submit(run, *how, tmp_path_factory.mktemp("cache"))
-            for name, how in FRESH_CACHES.items()
-        }
-
-
-@pytest.mark.parametrize("name", FRESH_CACHES)
-def test_kernels_in_a_fresh_cache(recompiled, name):
-    done, cache = recompiled[name].result()
-    assert done.returncode == 0, done.stdout
-    assert list(cache.rglob("numba_bitboard*.nbi"))
+def test_the_portable_kernels_with_bounds_checks_in_a_fresh_cache(tmp_path):
+    """The boards are made here, so that only the solvers are compiled again."""
+    batches = [families.generate("tangled", 63, cells=n, rules="open") for n in AROUND_WORDS]
+    batches += [families.generate(name, 3, cells=30_000) for name in ("local", "sparse", "uniform")]
+    cases = [(batch, reference.answers(batch).tolist()) for batch in batches]
+    script = """import pickle, sys
+from impls import jump_graph, numba_bfs, numba_bitboard
+for batch, expected in pickle.load(sys.stdin.buffer):
+    assert list(numba_bitboard.solve_batch(batch)) == expected
+    for solver in jump_graph, numba_bfs, numba_bitboard:
+        assert list(map(solver.solve, batch)) == expected
+"""
+    settings = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CPU_NAME": "generic", "NUMBA_OPT": "1"}
+    env = {**os.environ, **settings, "NUMBA_CACHE_DIR": str(tmp_path)}
+    root = Path(impls.__file__).parents[1]
+    subprocess.run(
+        [sys.executable, "-c", script], input=pickle.dumps(cases), env=env, cwd=root, check=True
+    )
+    assert list(tmp_path.rglob("small.search_each*.nbi"))

@@ -32,12 +32,11 @@ class Candidate:
     cost: float
 
     @property
-    def size(self) -> int:
-        """How many characters change."""
-        same = sum(
-            block.size for block in SequenceMatcher(None, self.old, self.new).get_matching_blocks()
-        )
-        return max(len(self.old), len(self.new)) - same
+    def size(self) -> float:
+        """How much there is to type: a deletion counts for little."""
+        blocks = SequenceMatcher(None, self.old, self.new).get_matching_blocks()
+        same = sum(block.size for block in blocks)
+        return len(self.new) - same + (len(self.old) - same) / 8
 
 
 def candidates(tree: Tree, suspect_lines: Collection[int] = ()) -> list[Candidate]:

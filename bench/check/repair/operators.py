@@ -34,6 +34,7 @@ _MEANT = {
         .split(";")
     )
 }
+_LESS_LIKELY = {"=": 3.5, "and": 1.6, "&&": 1.6}
 _ONE_END = {"pop()": "pop(0)", "pop(-1)": "pop(0)", "insert(0, ": "append(", "add(0, ": "add("}
 _ARGUMENTS = {"argument_list", "arguments", "tuple", "list", "array", "initializer_list"}
 _ARGUMENTS |= {"expression_list", "array_initializer", "pattern_list", "array_pattern"}
@@ -58,7 +59,7 @@ def _tokens(tree: Tree) -> Iterator[Edit]:
         if token in (">>", "<<") and re.match(r"(?:std::)?c(?:in|out)", text(parent)):
             continue
         for rank, other in enumerate(_MEANT.get(token, [])):
-            yield replacing(node, other, (3.5 if token == "=" else 1) + 0.5 * rank)
+            yield replacing(node, other, _LESS_LIKELY.get(token, 1) + 0.5 * rank)
         if token == "=" and parent.parent and parent.parent.type != "expression_statement":
             yield replacing(node, "==", 1)
         if token == "==" and parent.parent and parent.parent.type == "expression_statement":

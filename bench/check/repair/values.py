@@ -106,6 +106,9 @@ def _term_for_variable(names: Names, scalars: list[Node]) -> Iterator[Edit]:
         for name, lines_away in names.in_reach(use).items():
             if lines_away <= 3 and name != text(use):  # `range(n)` for `range(n + m)`
                 yield replacing(use, f"{text(use)} + {name}", 3 if bounds_a_loop else 5.5)
+        for name, lines_away in names.in_reach(use, containers=True).items():
+            if lines_away <= 2:
+                yield replacing(use, f"{name}[{text(use)}]", 3)
         is_an_operand = use.parent is not None and use.parent.type in syntax.BINARY
         for number in _USUAL_NUMBERS:
             likely = is_an_operand and number in (0, 1, 100)

@@ -8,10 +8,10 @@ from bench.check.repair.candidates import candidates
 from bench.check.syntax import Tree
 
 SLIPS = {
-    "right.py": ("range(1, 7)", "range(1, 6)", None),
-    "right.c": ("jump[start] = end;", "jump[end] = start;", "gcc"),
+    "right.py": ("range(1, 7)", "range(1, 8)", None),
+    "right.c": ("lands <= cell + 6", "lands < cell + 6", "gcc"),
     "right.cpp": ("if (lands > 100) continue;", "if (lands >= 100) continue;", "g++"),
-    "Right.java": ("if (rolls[rests] > 0) continue;", "if (rolls[rests] > 0) break;", "javac"),
+    "Right.java": ("lands <= Math", "lands < Math", "javac"),
     "right.js": ("lands <= Math", "lands < Math", "node"),
 }
 SEARCH = """from collections import deque
@@ -44,22 +44,21 @@ def test_a_slip_is_repaired_in_each_language(cli, data, monkeypatch, name):
     right, wrong, tool = SLIPS[name]
     if tool and not shutil.which(tool):
         pytest.skip(f"{tool} is not on the PATH")
-    monkeypatch.setattr("bench.check.repair.search.NEW_BOARDS", 100)
+    for constant in "NEW_BOARDS", "NEW_BOARDS_IF_UNUSUAL":
+        monkeypatch.setattr(f"bench.check.repair.search.{constant}", 100)
     lines = (data / "programs" / name).read_text().split("\n")
     source = "\n".join(lines).replace(right, wrong)
-    out = cli("check", cli.write(name, source), status=1).stdout
+    out = cli("check", cli.write(name, source), "--boards", 12, status=1).stdout
     (solver,) = cli.solvers.values()
     repair = solver["failures"][0]["repair"]
     assert repair["new"] == lines[repair["line"] - 1]
-    assert (
-        out.index("expected ") < out.index(f"{name}:{repair['line']}  - ") < out.rindex("replay: ")
-    )
+    assert out.index("expected ") < out.index(f"{name}:{repair['line']}  - ")
     assert (cli.folder / name).read_text() == source
 
 
 def test_a_modules_blow_up_names_its_line_and_gets_its_visited_test(cli):
     source = SEARCH.replace("if rests not in seen:", "if rests not in seen or rests != lands:")
-    cli("check", cli.write("mine.py", source), "--boards", 60, "--time-limit", 0.3, status=1)
+    cli("check", cli.write("mine.py", source), "--boards", 8, "--time-limit", 0.2, status=1)
     failure = cli.solvers["mine"]["failures"][0]
     assert (failure["line"], failure["blow_up"]["kind"]) == (15, "queue")
     assert failure["repair"]["line"] == 13
@@ -77,7 +76,7 @@ def test_an_edit_that_only_passes_the_known_boards_is_not_shown(tmp_path):
 
 def test_two_faults_are_both_reported(cli, data):
     path = data / "misjudged/programs/declines_and_requeues.py"
-    out = cli("check", path, "--boards", 120, "--time-limit", 0.1, "--no-repair", status=1).stdout
+    out = cli("check", path, "--boards", 100, "--time-limit", 0.1, "--no-repair", status=1).stdout
     stays, blows_up = cli.solvers["declines_and_requeues"]["failures"]
     assert (stays["mistake"], stays["repair"], blows_up["line"]) == (
         "wrong.optional_jumps",

@@ -61,13 +61,13 @@ def has_tool(name):
 def checked(shared_cli, data):
     for name, source in SOLUTIONS.items():
         if has_tool(name):
-            shared_cli.write(f"all/{name}", source)
+            shared_cli.write(f"work/{name}", source)
     for name in filter(has_tool, ["leetcode.py", "hackerrank.py", "geeksforgeeks.cpp"]):
         shared_cli.write(
-            f"all/{name.partition('.')[0]}/{name}", (data / "misjudged/sites" / name).read_bytes()
+            f"work/{name.partition('.')[0]}/{name}", (data / "misjudged/sites" / name).read_bytes()
         )
-    shared_cli.write("all/leetcode/h.go", "func snakesAndLadders(board [][]int) int { return 0 }")
-    shared_cli("check", "all", "--boards", 12)
+    shared_cli.write("work/leetcode/h.go", "func snakesAndLadders(board [][]int) int { return 0 }")
+    shared_cli("check", "work", "--boards", 12)
     return shared_cli.solvers
 
 

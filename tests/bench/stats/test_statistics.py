@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from bench.timing.drift import change
 
 from bench import api
 from bench.results.schema import Samples
