@@ -164,7 +164,7 @@ def compare(
     *,
     fail_over: str | float | None = None,
 ) -> Comparison:
-    """Compare two runs: results, paths or saved numbers. By default, the last two that were saved."""
+    """Compare two runs: results, paths or saved numbers. By default, the last two saved."""
     limit = options.share(fail_over)
     if old is None and new is None:
         runs = list(islice((run for _, run in store.newest_first() if run.kind == "run"), 2))[::-1]

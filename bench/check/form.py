@@ -54,9 +54,9 @@ def _readings(solver: Solver) -> Iterator[Solver]:
         return
     text, language = solver.snapshot.text, BY_SUFFIX[solver.snapshot.path.suffix.lower()]
     for site in SITES.values():
-        if site.function and sources.defines(text, language, site.function):
-            if not (site.name == solver.site and solver.driven):
-                yield sources.for_site(solver, site, driven=True)
+        tried = site.name == solver.site and solver.driven
+        if site.function and not tried and sources.defines(text, language, site.function):
+            yield sources.for_site(solver, site, driven=True)
         if site.whole_programs and site.name != solver.site and sources.reads_input(text, language):
             yield sources.for_site(solver, site, driven=False)
 

@@ -84,7 +84,7 @@ class Investigation:
         )
 
     def _shrink(self, finding: Finding, mistake: mistakes.Mistake | None) -> _Shrunk:
-        """Keep to the same fault: an answer must err the same way, and as the known mistake does."""
+        """Keep to the same fault: an answer errs the same way, and as the known mistake does."""
         runner, wanted = self.runner, _kind(finding.board, finding.fault)
         if mistake and mistake.solve(finding.board) != finding.fault.got:
             mistake = None

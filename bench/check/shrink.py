@@ -113,7 +113,7 @@ class _Search:
                 )
                 if not self._accept(simpler):
                     at += width
-            # Removing one jump can free another that was needed before, so end only on an idle pass.
+            # Removing one jump can free another that was needed before, so end on an idle pass.
             if width == 1 and len(self.board.starts) == jumps_before:
                 self.minimal = True
                 return

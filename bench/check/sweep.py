@@ -1,4 +1,4 @@
-"""Run one solver over a stream of chunks, in several lanes, and find each of its distinct faults."""
+"""Run one solver over a stream of chunks, in several lanes, and find its distinct faults."""
 
 import threading
 from collections import Counter

@@ -59,8 +59,8 @@ def _pattern(pattern: Pattern) -> str:
     value, boards = pattern.value, counted(pattern.boards_with, "board")
     if pattern.kind == "constant":
         return (
-            f"It prints {value} whatever the input, on all {boards}. Is a sample still written into "
-            "it, or is the input never used?"
+            f"It prints {value} whatever the input, on all {boards}. Is a sample still written "
+            "into it, or is the input never used?"
         )
     if pattern.kind == "offset":
         size = "one" if abs(value) == 1 else abs(value)

@@ -71,7 +71,8 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
     if gate.status:
         return
     for row in gate.undecided[:_MOST_UNDECIDED]:
-        doubt = f"{row[0].solver}, {_place(row[0])}: {_moved(row)}. Too noisy to rule out a {limit} slowdown."
+        moved = f"{row[0].solver}, {_place(row[0])}: {_moved(row)}."
+        doubt = f"{moved} Too noisy to rule out a {limit} slowdown."
         yield Paragraph(one_line(doubt), "warning")
     if len(gate.undecided) > _MOST_UNDECIDED:
         yield Paragraph(
@@ -117,7 +118,8 @@ def _differences(found: Changes) -> Iterator[str]:
     ):
         for key in before | after:
             if before.get(key) != after.get(key):
-                yield f"The {what}s differ: {key} {before.get(key, 'unknown')}, then {after.get(key, 'unknown')}."
+                was, now = before.get(key, "unknown"), after.get(key, "unknown")
+                yield f"The {what}s differ: {key} {was}, then {now}."
     for which, result in ("old", old), ("new", new):
         if result.interrupted:
             yield f"The {which} run was interrupted."

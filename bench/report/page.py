@@ -1,4 +1,4 @@
-"""A result as one HTML page, with no script and nothing to fetch, or as a fragment for a notebook."""
+"""A result as one HTML page, with no script and nothing to fetch, or as a notebook's output."""
 
 import math
 from collections.abc import Iterable

@@ -69,32 +69,23 @@ def _tell(solver: SolverResult, brief: bool) -> Iterator[Story]:
             )
 
 
-def _larger_boards(solver: SolverResult) -> str:
-    sizes = ", ".join(
-        f"{count:,} of {cells:,} cells" for cells, count in sorted(solver.larger_boards.items())
-    )
-    return f"It is also right on larger boards: {sizes}." if sizes else ""
-
-
 def _coverage(solver: SolverResult) -> Iterator[str]:
-    if families := ", ".join(
-        f"{name} {count:,}" for name, count in solver.boards_by_family.items()
-    ):
-        yield f"Tried: {families}."
+    families = [f"{name} {count:,}" for name, count in solver.boards_by_family.items()]
+    if families:
+        yield f"Tried: {', '.join(families)}."
     if len(solver.boards_by_mode) > 1:
         ways = (f"{count:,} {_WAYS[mode]}" for mode, count in solver.boards_by_mode.items())
         yield f"Of these, {', '.join(ways)}."
     if solver.screened:
-        yield f"{solver.boards - solver.screened:,} boards had a fresh process each, and the rest shared a warm one."
-    if solver.sizes:
-        low, high = min(solver.sizes), max(solver.sizes)
-        yield (
-            f"All have {low:,} cells."
-            if low == high
-            else f"The boards have {low:,} to {high:,} cells."
-        )
-    if larger := _larger_boards(solver):
-        yield larger
+        fresh = counted(solver.boards - solver.screened, "board")
+        yield f"{fresh} had a fresh process each, and the rest shared a warm one."
+    if len(solver.sizes) == 1:
+        yield f"All have {solver.sizes[0]:,} cells."
+    elif solver.sizes:
+        yield f"The boards have {min(solver.sizes):,} to {max(solver.sizes):,} cells."
+    larger = [f"{count:,} of {cells:,} cells" for cells, count in solver.larger_boards.items()]
+    if larger:
+        yield f"It is also right on larger boards: {', '.join(larger)}."
 
 
 def _failure(

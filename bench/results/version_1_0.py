@@ -1,6 +1,6 @@
 """Files from version 1.0 hold sentences where later ones also hold fields. This fills those in.
 
-It is the only code that reads facts out of ladderbench's own English, and those sentences are fixed.
+No other code reads facts out of ladderbench's own English. These sentences can no longer change.
 """
 
 import re

@@ -79,7 +79,7 @@ def unavailable(why: str) -> CannotRun:
     return CannotRun(Fault("unavailable", why))
 
 
-# Answers one board within so many seconds, cheaply. It may differ from a real run, so it only screens.
+# Answers one board within so many seconds, cheaply. It may differ from a real run.
 Trial = Callable[[Board, float], int | Fault]
 
 

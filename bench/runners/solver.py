@@ -1,4 +1,4 @@
-"""A solver that has been found but not yet run, and the copy of its source that it will run from."""
+"""A solver that has been found but not yet run, and the snapshot that it will run from."""
 
 import hashlib
 import re

@@ -105,7 +105,7 @@ def reads_input(text: str, language: Language) -> bool:
 
 
 def _recognised(text: str, language: Language) -> Site:
-    """A program that reads input is for a site that takes programs, whatever it calls a function."""
+    """A program that reads input is for a site that takes programs, whatever its names are."""
     is_program = reads_input(text, language)
     for site in SITES.values():
         names = [site.function] if is_program else [site.function, *site.other_functions]

@@ -79,7 +79,7 @@ def speedup(samples: Samples, against: Samples) -> Ratio:
 
 
 def sampled_boards(samples: Samples) -> int | None:
-    """How many boards were drawn from a family. A user's own cases are no sample, but all there is."""
+    """How many boards were drawn from a family. A user's own cases are not a sample."""
     return None if samples.same_boards else samples.boards[0] * len(samples.rounds)
 
 

@@ -28,44 +28,41 @@ def pilot(table: Table, sampler: Sampler, seconds: float, clock: Callable[[], fl
             table.peak_bytes[row] = outcome.peak_bytes
             table.estimates[row] = outcome.seconds / len(first.batch)
 
-    count, wall_per_board = 2, sum(table.estimates.values())
-    # The first call may have compiled something, so only a very long one is believed at once.
-    while table.own_rows and not (
-        count == 2 and min(table.estimates.values()) > _LONG_SECONDS and _is_estimated(table)
-    ):
-        began = clock()
-        boards = workload.pilot(count)
-        for row in table.rows:
-            if outcome := sampler.sample(table, row, boards):
-                estimate = outcome.seconds / len(boards.batch)
-                table.estimates[row] = min(estimate, table.estimates.get(row, estimate))
-        wall_per_board = (clock() - began) / len(boards.batch)
-        if (
-            count * _slowest(table) > _SLICE_SECONDS / 4
-            or count >= _MOST_BOARDS // 4
-            or wall_per_board * count > _LONG_SECONDS
-        ):
-            break
-        count *= 4
-
-    before = sum(table.estimates[row] for row in table.rows if row in table.estimates)
+    # A first call may have compiled something, so it is believed only if every row's was long.
+    quickest = min((table.estimates.get(row, 0) for row in table.rows), default=0)
+    overhead = 0.0 if quickest > _LONG_SECONDS else _refine_estimates(table, sampler, clock)
     _leave_out_outliers(table, seconds)
     if not table.own_rows:
         return
-    wall_per_board = max(wall_per_board - before, 0) + sum(
-        table.estimates[row] for row in table.rows
-    )
     if workload.mode == "batch":
         table.slice_size = min(workload.batch_size, power_of_two(_BATCH_SECONDS / _slowest(table)))
     else:
         slice_seconds = _SLICE_SECONDS * max(1, len(table.rows) / 2)
         table.slice_size = power_of_two(min(_MOST_BOARDS, slice_seconds / _slowest(table)))
-    round_boards = min(_ROUND_SECONDS, seconds / 12) / wall_per_board
+    seconds_per_board = overhead + max(_total(table), 1e-9)
+    round_boards = min(_ROUND_SECONDS, seconds / 12) / seconds_per_board
     table.slices_per_round = power_of_two(round_boards / table.slice_size)
 
 
-def _is_estimated(table: Table) -> bool:
-    return all(row in table.estimates for row in table.rows)
+def _refine_estimates(table: Table, sampler: Sampler, clock: Callable[[], float]) -> float:
+    """Time ever more boards, and return the harness's own seconds per board."""
+    count = 2
+    while True:
+        began = clock()
+        boards = table.workload.pilot(count)
+        for row in table.rows:
+            if outcome := sampler.sample(table, row, boards):
+                estimate = outcome.seconds / len(boards.batch)
+                table.estimates[row] = min(estimate, table.estimates.get(row, estimate))
+        took = clock() - began
+        fills_a_slice = 4 * count * _slowest(table) > _SLICE_SECONDS or 4 * count > _MOST_BOARDS
+        if fills_a_slice or took > _LONG_SECONDS:
+            return max(0, took / len(boards.batch) - _total(table))
+        count *= 4
+
+
+def _total(table: Table) -> float:
+    return sum(table.estimates.get(row, 0) for row in table.rows)
 
 
 def _slowest(table: Table) -> float:
@@ -85,5 +82,8 @@ def _leave_out_outliers(table: Table, seconds: float) -> None:
     for row in rows:
         estimate = table.estimates[row]
         if estimate > _OUTLIER * usual and estimate * wanted > seconds:
-            reason = f"too slow to take the same boards as the others, at about {duration(estimate)} each"
-            table.leave_out(row, "slow", f"{reason}. Time it against one other solver.")
+            reason = (
+                "too slow to take the same boards as the others, at about "
+                f"{duration(estimate)} each. Time it against one other solver."
+            )
+            table.leave_out(row, "slow", reason)

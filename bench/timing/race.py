@@ -32,7 +32,7 @@ from generators.rules import CONTEST_CELLS
 
 _YARDSTICK = Solver("yardstick", "plug-in", "bench.timing.yardstick", "", "")
 _MOST_NOISE = 0.2
-# Seconds for a whole run, its check included: at most, and for each pair of solvers on one workload.
+# Seconds for a whole run, its check included: at most, and for two solvers on one workload.
 _THOROUGH = (40, 11.5)
 _QUICK = (11.5, 5)
 

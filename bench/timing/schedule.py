@@ -164,7 +164,7 @@ class Schedule:
 
 
 def _ratios(table: Table) -> list[Ratio]:
-    """Each row against the baseline, or else against its neighbour. A lone row: its own steadiness."""
+    """Each row against the baseline, or else its neighbour. A lone row is held to the yardstick."""
     samples = table.samples()
     baseline = next((each for row, each in samples.items() if row.is_baseline), None)
     if len(samples) == 1:

@@ -1,4 +1,4 @@
-"""One workload's table while it is being timed. Every row takes every round, so all share boards."""
+"""One workload's table while it is being timed. Every row takes every round."""
 
 from dataclasses import dataclass, field
 

@@ -59,7 +59,7 @@ class Workload:
 
     def pilot(self, count: int) -> Slice:
         """Boards that are never timed. Those of different powers of two are different boards."""
-        if self.cases and not (self.mode == "call" and self.cells <= MOST_BATCH_CELLS):
+        if self.cases and self.mode == "program":  # which may be written for those alone
             return Slice.of(Cases(self.cases[:count]))
         return Slice.of(self._generated(_FIRST_PILOT[self.mode] + count, count))
 

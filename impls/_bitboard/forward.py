@@ -13,7 +13,7 @@ _FAR = -128  # stands for a length that does not fit a byte
 def search(goal: int, starts: Jumps, ends: Jumps) -> int:
     words = goal // 64 + 2
     is_start, unlanded = np.zeros(words, np.uint64), np.full(words, ~u(0))
-    # A byte for each cell keeps the table in the cache. The other is hardly touched, so costs nothing.
+    # A byte for each cell keeps the table in the cache. `far_end` is hardly touched, so is free.
     length, far_end = np.empty(goal + 1, np.int8), np.empty(goal + 1, np.int32)
     for jump in range(len(starts)):
         start, step = u(starts[jump]), ends[jump] - starts[jump]

@@ -42,7 +42,8 @@ def test_check_takes_functions_closures_and_words():
 
 
 def test_a_script_needs_no_main_guard(cli):
-    script = "from bench import api\nassert api.check(lambda b: 1, boards=4, no_repair=True).solvers[0].failed"
+    script = "from bench.api import check\n"
+    script += "assert check(lambda b: 1, boards=4, no_repair=True).exit_status == 1"
     subprocess.run(
         [sys.executable, cli.write("a.py", script)], cwd=cli.folder, env=cli.env, check=True
     )

@@ -68,9 +68,7 @@ def alone_as_new(result, name):
 
 
 def pairs(folder, options):
-    print(
-        "| More work | `slower` | `faster` | Gate trips | Wait, median and most | Two runs: told apart |"
-    )
+    print("| More work | `slower` | `faster` | Gate trips | Median and longest wait | Two runs |")
     print("|--:|--:|--:|--:|--:|--:|")
     (folder / "old.py").write_text(PYTHON.format(**KINDS[options.kind], extra=0))
     for extra in map(int, options.extra.split(",")):

@@ -62,5 +62,6 @@ def repair_all(crosscheck: Crosscheck, workspace: Workspace, progress: Progress,
     if len(failed) > 2 * jobs:
         unsearched = f" There was no time for {listed(skipped, 5)}." if skipped else ""
         progress.note(
-            f"The time for repairs was shared out.{unsearched} Check one file alone for a full search."
+            f"The files shared the time for repairs.{unsearched} "
+            "Check one file alone for a full search."
         )

@@ -57,42 +57,37 @@ def edits(tree: Tree, names: Names) -> Iterator[Edit]:
 
 
 def _guarded(tree: Tree, node: Node, test: _Test, leave: str) -> Iterator[Edit]:
-    both, either = ("and", "or") if tree.is_python else ("&&", "||")
     if node.type == "else":
-        yield replacing(
-            node, f"elif {test.new}" if tree.is_python else f"else if ({test.new})", test.cost
-        )
+        otherwise = f"elif {test.new}" if tree.is_python else f"else if ({test.new})"
+        yield replacing(node, otherwise, test.cost)
         return
-    if node.type != "for_statement" or not tree.is_python:
-        if condition := condition_of(node):
-            old = f"({text(condition)})" if f" {either} " in text(condition) else text(condition)
-            leaves = re.match(
-                r"\{?\s*(?:continue|return|break)", text(node.child_by_field_name("consequence"))
-            )
-            joined = (
-                [
-                    f"{text(condition)} {either} {test.seen}",
-                    f"{test.seen} {either} {text(condition)}",
-                ]
-                if leaves
-                else [f"{old} {both} {test.new}", f"{test.new} {both} {old}"]
-            )
-            yield replacing(condition, joined[0], test.cost - 0.3)
-            yield replacing(condition, joined[1], test.cost + (1.5 if test.mark else 0))
-    mark = edit.statement(tree, test.mark) if test.mark else ""
-    if in_a_block(node) and (not tree.is_python or edit.indent(tree, node) is not None):
+    if condition := condition_of(node):
+        yield from _in_the_condition(tree, node, condition, test)
+    mark, margin = edit.statement(tree, test.mark), edit.indent(tree, node)
+    if in_a_block(node) and (not tree.is_python or margin is not None):
         skip = edit.conditional(tree, test.seen, edit.statement(tree, leave))
         yield edit.before(tree, node, skip, test.cost + 0.1)
-        if mark:
+        if test.mark:
+            gap = " " if margin is None else f"\n{margin}"
             yield edit.before(tree, node, mark, test.cost + 0.1)
-            gap = f"\n{edit.indent(tree, node)}" if edit.indent(tree, node) is not None else " "
             yield edit.before(tree, node, skip + gap + mark, test.cost + 0.9)
     if node.type == "expression_statement" and syntax.ENQUEUE.search(text(node)):
         yield replacing(node, edit.conditional(tree, test.new, text(node)), test.cost)
-        if mark:
-            yield replacing(
-                node, edit.conditional(tree, test.new, mark, text(node)), test.cost + 0.4
-            )
+        if test.mark:
+            marking = edit.conditional(tree, test.new, mark, text(node))
+            yield replacing(node, marking, test.cost + 0.4)
+
+
+def _in_the_condition(tree: Tree, node: Node, condition: Node, test: _Test) -> Iterator[Edit]:
+    both, either = (" and ", " or ") if tree.is_python else (" && ", " || ")
+    body, old = text(node.child_by_field_name("consequence")), text(condition)
+    if re.match(r"\{?\s*(?:continue|return|break)", body):
+        joint, parts = either, [old, test.seen]
+    else:
+        joint, parts = both, [f"({old})" if either in old else old, test.new]
+    yield replacing(condition, joint.join(parts), test.cost - 0.3)
+    # A bounds test may have to come first, but a visited test hardly ever does.
+    yield replacing(condition, joint.join(parts[::-1]), test.cost + (1.5 if test.mark else 0))
 
 
 def _cells(node: Node, names: Names) -> list[str]:

@@ -67,7 +67,7 @@ def test_a_modules_blow_up_names_its_line_and_gets_its_visited_test(cli):
 
 def test_an_edit_that_only_passes_the_known_boards_is_not_shown(tmp_path):
     """With the first slip mended it is right on the case, but the second slip remains."""
-    source = "from impls.wrong import avoids_snakes\ndef solve(board):\n    return avoids_snakes.solve(board) + 1\n"
+    source = "from impls.wrong.one_pass import solve as f\ndef solve(b):\n    return f(b) + 1\n"
     (tmp_path / "mine.py").write_text(source)
     (tmp_path / "a.in").write_text("1 1\n2 99\n50 40\n")
     (failure,) = api.check(tmp_path / "mine.py", cases=tmp_path / "a.in").solvers[0].failures

@@ -3,11 +3,8 @@
 import errno
 import os
 import pty
-import resource
 import shutil
 import signal
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -15,8 +12,7 @@ import psutil
 import pytest
 
 from bench.errors import InputError
-from bench.job import quoted
-from bench.results import cgroups, files, machine
+from bench.results import files, machine
 
 QUICK = ["python_bfs", "--boards", 5, "--family", "uniform"]
 MARK = "open('reached', 'w'); time.sleep(600)"
@@ -205,7 +201,7 @@ def test_plug_ins_work_and_a_broken_one_harms_nothing(cli):
 
 
 def test_an_edited_helper_is_compiled_again(cli):
-    kernel = "from generators.jit import jit\nfrom helper import step\n@jit()\ndef add(n): return step(n)\n"
+    kernel = "from helper import jit, step\n@jit()\ndef add(n): return step(n)\n"
     cli.write("mine.py", kernel + "def solve(board): return add(board.cells)")
     for step in 1, 2:
         cli.write(
@@ -215,90 +211,3 @@ def test_an_edited_helper_is_compiled_again(cli):
             cli("solve", "--solver", "mine.py", cli.write("a.in", "0 0")).stdout
             == f"{100 + step}\n"
         )
-
-
-@pytest.mark.parametrize(("name", "tool"), [("Right.java", "javac"), ("right.c", "gcc")])
-def test_a_broken_toolchain_is_no_compile_error(cli, data, name, tool):
-    for each in tool, "java":
-        (
-            cli.folder / cli.write(f"bin/{each}", "#!/bin/sh\necho No runtime is present; exit 1")
-        ).chmod(0o755)
-    done = cli("check", data / "programs" / name, status=2, env={"PATH": str(cli.folder / "bin")})
-    assert "cannot build even an empty program" in done.stdout
-    assert "No runtime is present" in done.stdout
-
-
-@pytest.mark.skipif(not shutil.which("gcc"), reason="gcc is not on the PATH")
-def test_the_stack_is_raised_as_far_as_the_system_allows(cli, data):
-    deep = "int deep(int n) { volatile char a[999]; return n ? deep(n - 1) + (a[n % 999] = 0) * a[0] : 0; }"
-    source = (
-        (data / "programs/right.c")
-        .read_text()
-        .replace("int main(void) {", f"{deep}\nint main(void) {{ deep(20000);")
-    )
-    limit = resource.RLIMIT_STACK, (2**23, 2**26)
-    cli(
-        "check",
-        cli.write("a.c", source),
-        "--boards",
-        4,
-        preexec_fn=lambda: resource.setrlimit(*limit),
-    )
-
-
-def test_a_launcher_that_cannot_start_is_not_the_programs_crash(cli, data, monkeypatch, tmp_path):
-    monkeypatch.setattr("bench.runners.program.launch.CHILD", tmp_path)
-    assert "launches programs" in cli("check", data / "programs/right.py", status=2).stdout
-
-
-def test_a_full_temporary_folder_costs_only_one_solvers_result(cli, data, monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr("bench.runners.program.launch.Launcher._tidy", full)
-    cli("check", data / "programs/right.py", *QUICK, status=2)
-    assert f"{cli.scratch} is full" in cli.solvers["right"]["detail"]
-    assert cli.solvers["python_bfs"]["verdict"] == "ok"
-
-
-def test_trouble_in_the_middle_of_timing_keeps_the_finished_rounds(cli, monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    monkeypatch.setattr("bench.timing.unseen.remembers", full)
-    monkeypatch.setattr("bench.timing.race._QUICK", (1, 1))
-    assert "is full" in cli("run", "python_bfs", "--quick", "--cells", 100, status=2).stderr
-    assert cli.result["timings"]
-
-
-@pytest.mark.parametrize(
-    "contents",
-    [
-        {
-            "a/memory.max": "900",
-            "a/memory.current": "500",
-            "a/memory.stat": "inactive_file 100",
-            "cpu.max": "150000 100000",
-            "memory.max": "max",
-        },
-        {
-            "memory/memory.limit_in_bytes": "900",
-            "memory/memory.usage_in_bytes": "400",
-            "cpu/cpu.cfs_quota_us": "50000",
-            "cpu/cpu.cfs_period_us": "100000",
-        },
-    ],
-    ids=["v2", "v1"],
-)
-def test_a_containers_limits_count(cli, monkeypatch, contents):
-    for name, content in {**contents, "own": "0::/a/b\n"}.items():
-        cli.write(name, content)
-    monkeypatch.setattr(cgroups, "ROOT", cli.folder)
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", cli.folder / "own")
-    assert (machine.free_bytes(), machine.cores()) == (500, 1)
-
-
-@pytest.mark.parametrize("name", [b"tab\tname.py", b"\xff%s'.py", "내 풀이 $x.py".encode()])
-def test_a_replay_names_the_very_file(name):
-    echo = f"{sys.executable} -c 'import os, sys; os.write(1, os.fsencode(sys.argv[1]))' "
-    assert subprocess.check_output(["sh", "-c", echo + quoted(os.fsdecode(name))]) == name

@@ -180,7 +180,7 @@ def test_the_page_in_a_browser(tmp_path):
         [...document.querySelectorAll("iframe")]
         .map(({contentDocument: page}) => ({
             overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
-            bars: [...page.querySelectorAll(".scroll")].some(box => box.offsetWidth > box.clientWidth),
+            bars: [...page.querySelectorAll(".scroll")].some(b => b.offsetWidth > b.clientWidth),
             scripts: page.scripts.length,
             named: page.body.innerText.includes("<script>alert(1)"),
             drawn: ["#scaling svg", ".snake", ".ladder", ".route", ".dot"]

@@ -9,7 +9,8 @@ def test_an_edit_in_the_middle_of_a_run_changes_nothing(cli):
     cli.write("helper.py", "from impls.python_bfs import solve")
     cli.write("extra.txt", "0")
     body = f"{BREAKS}\nimport helper\nreturn helper.solve(board) + extra"
-    prelude = "sys.path.insert(0, os.path.dirname(__file__))\nextra = int(open(sys.path[0] + '/extra.txt').read())"
+    prelude = "sys.path.insert(0, os.path.dirname(__file__))\n"
+    prelude += "extra = int(open(sys.path[0] + '/extra.txt').read())"
     cli("run", cli.solver("mine", body, prelude), "--quick", "--cells", 100)
     assert (cli.folder / "helper.py").read_text() == "not Python"
     assert len(set(cli.result["timings"][0]["samples"]["processes"])) > 1

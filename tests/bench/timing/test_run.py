@@ -25,9 +25,11 @@ SOLVERS = {
         COUNTS,
     ),
     "threads": (
-        "if board.cells == 2000: open('thread.cores', 'a').write(str(len(os.sched_getaffinity(idle.native_id))))\n"
+        "cores = len(os.sched_getaffinity(idle.native_id))\n"
+        "if board.cells == 2000: open('thread.cores', 'a').write(str(cores))\n"
         "return right(board)",
-        "import threading\nidle = threading.Thread(target=time.sleep, args=[999], daemon=True)\nidle.start()",
+        "import threading\n"
+        "idle = threading.Thread(target=time.sleep, args=[999], daemon=True)\nidle.start()",
     ),
     "batches": ("return right(board)", "def solve_batch(batch): return map(right, batch)"),
     "logs": (
@@ -41,7 +43,8 @@ SOLVERS = {
 def run(shared_cli, data):
     files = [shared_cli.solver(name, *parts) for name, parts in SOLVERS.items()]
     options = ["--quick", "--cells", "100,2000,3000", "--time-limit", 0.5, "--json", "copy.json"]
-    cores = f"import os\nopen({str(shared_cli.folder / 'program.cores')!r}, 'a').write(str(len(os.sched_getaffinity(0))))\n"
+    log = str(shared_cli.folder / "program.cores")
+    cores = f"import os\nopen({log!r}, 'a').write(str(len(os.sched_getaffinity(0))))\n"
     files += [shared_cli.write("right.py", cores + (data / "programs/right.py").read_text())]
     out = shared_cli(
         "run", *files, data / "misjudged/programs/dies_once.py", *options, status=1
