@@ -5,6 +5,7 @@ folder unless `save` or `json` asks for it. Bad usage raises `InputError`, a `Va
 """
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -167,19 +168,22 @@ def compare(
     """Compare two runs: results, paths or saved numbers. By default, the last two saved."""
     limit = options.share(fail_over)
     if old is None and new is None:
-        runs = list(islice((run for _, run in store.newest_first() if run.kind == "run"), 2))[::-1]
-        if len(runs) < 2:
+        saved = (path for path, result in store.newest_first() if result.kind == "run")
+        given: list[schema.Result | Path] = [*reversed(list(islice(saved, 2)))]
+        if len(given) < 2:
             raise InputError(
-                f"compare needs two runs, and {store.RUNS} has {len(runs)}. Use `run` first."
+                f"compare needs two runs, and {store.RUNS} has {len(given)}. Use `run` first."
             )
     elif old is None or new is None:
         raise InputError("name two runs, OLD and NEW, or none for the last two")
     else:
-        runs = [each if isinstance(each, schema.Result) else load(each) for each in (old, new)]
+        given = [r if isinstance(r, schema.Result) else store.find(str(r)) for r in (old, new)]
+    runs = [store.load(each) if isinstance(each, Path) else each for each in given]
     for which, result in zip(["old", "new"], runs, strict=True):
         if result.kind != "run":
             raise InputError(f"the {which} result is a check, which has no timings to compare")
-    found = comparing.compare(*runs)
+    paths = tuple(str(each) if isinstance(each, Path) else "" for each in given)
+    found = replace(comparing.compare(*runs), paths=paths)
     return Comparison(found, None if limit is None else gate.between_runs(found, limit))
 
 

@@ -78,18 +78,16 @@ class Crosscheck:
         try:
             examination = self._sweep(solver)
         except CannotRun as error:  # a site's function may compile only with the site's driver
-            if error.fault.verdict != "compile-error" or not (other := self._other_form(solver)):
-                raise
-            return self._sweep(other)
+            may_differ = error.fault.verdict == "compile-error" and self._any_site and solver.site
+            if may_differ and (other := form.other_form(solver, self._open, compiles=False)):
+                return self._sweep(other)
+            raise
         if "program" in examination.runner.modes and examination.is_nearly_always_wrong:
             examination.runner.stop()
             form.require_standard_input(solver, self._open)
-            if other := self._other_form(solver):
+            if self._any_site and (other := form.other_form(solver, self._open)):
                 return self._sweep(other)
         return examination
-
-    def _other_form(self, solver: Solver) -> Solver | None:
-        return form.other_form(solver, self._open) if self._any_site and solver.site else None
 
     def _sweep(self, solver: Solver) -> Examination:
         plan = self._plan.for_site(solver.site or BAEKJOON)

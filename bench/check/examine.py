@@ -84,11 +84,9 @@ class Examination:
 
     @property
     def is_nearly_always_wrong(self) -> bool:
+        """One wrong answer, as in a replay, does not show that."""
         first = self.sweeps[0]
-        quick = all(finding.fault.verdict != "timeout" for finding in self.findings)
-        return (
-            bool(self.findings) and first.right < 0.3 * first.boards and (quick or not first.right)
-        )
+        return bool(self.findings) and first.right < 0.3 * first.boards and first.wrong != 1
 
     def result(self, blank: SolverResult, shrink_seconds: float = SHRINK_SECONDS) -> SolverResult:
         widest = max(self.sweeps, key=lambda sweep: sweep.boards)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+import numpy as np
+
 from bench.check.finding import mismatches
 from bench.runners.interface import CannotRun, Runner, unavailable
 from bench.runners.program.languages import BY_SUFFIX
@@ -18,11 +20,15 @@ _FILE_NAME = re.compile(
 )
 
 
-def other_form(solver: Solver, open_runner: Callable[[Solver], Runner]) -> Solver | None:
+def other_form(
+    solver: Solver, open_runner: Callable[[Solver], Runner], *, compiles: bool = True
+) -> Solver | None:
     """The same program as a solution for another site, if it is clearly one."""
     for other in _readings(solver):
-        if _right_answers(other, open_runner) > _BOARDS // 2:
-            return other
+        if compiles or other.driven or solver.driven:  # or it would be the same build
+            right = _right_answers(other, open_runner)
+            if len(right) > _BOARDS // 2 and len(set(right)) > 1:
+                return other
     return None
 
 
@@ -39,10 +45,8 @@ def require_standard_input(solver: Solver, open_runner: Callable[[Solver], Runne
     def standard(name: re.Match[str]) -> str:
         return "/dev/stdout" if "out" in name[0].rpartition("/")[2].lower() else "input.txt"
 
-    if (
-        _right_answers(solver.edited(_FILE_NAME.sub(standard, solver.snapshot.text)), open_runner)
-        > 1
-    ):
+    edited = solver.edited(_FILE_NAME.sub(standard, solver.snapshot.text))
+    if len(set(_right_answers(edited, open_runner))) > 1:
         raise unavailable(
             f"it opens the file {names[0]}, which is not there, here or at a judge. "
             "Read standard input and print to standard output, then check it again."
@@ -61,17 +65,17 @@ def _readings(solver: Solver) -> Iterator[Solver]:
             yield sources.for_site(solver, site, driven=False)
 
 
-def _right_answers(solver: Solver, open_runner: Callable[[Solver], Runner]) -> int:
+def _right_answers(solver: Solver, open_runner: Callable[[Solver], Runner]) -> list[int]:
     """On plain boards, where even a solver with a fault is mostly right."""
     site = solver.site or BAEKJOON
     plan = Plan("uniform", SITES[site].sizes[:1], boards=_BOARDS, site=site)
-    right = 0
+    right: list[int] = []
     with suppress(CannotRun):
         runner = open_runner(solver)
         for chunk in plan.generated("program"):
             batch, expected = chunk.load()
             outcome = runner.answer(batch, "program")
-            right += len(outcome.answers) - len(mismatches(outcome, expected))
+            right += np.delete(outcome.answers, mismatches(outcome, expected)).tolist()
             if outcome.fault or not right:
                 break
         runner.stop()

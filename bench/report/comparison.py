@@ -27,8 +27,10 @@ _CANNOT_JUDGE = {
 
 
 def blocks(found: Changes, gate: Gate | None) -> Iterator[Block]:
-    yield Paragraph(one_line(f"old: {_when(found.old)}"))
-    yield Paragraph(one_line(f"new: {_when(found.new)}"))
+    for which, path, result in zip(
+        ["old", "new"], found.paths, [found.old, found.new], strict=True
+    ):
+        yield Paragraph(one_line(f"{which}: {_described(path, result)}"))
     for each in dict.fromkeys(rankings.workload(change.new) for change in found.changes):
         rows = [_row(change) for change in found.changes if rankings.workload(change.new) == each]
         yield Table(rankings.title(each), _COLUMNS, rows)
@@ -81,9 +83,10 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
     yield Paragraph(f"No slowdown of more than {limit} was found, so the gate passes.", "good")
 
 
-def _when(result: Result) -> str:
+def _described(path: str, result: Result) -> str:
     own = [s for s in result.solvers if s.source and s.source_hash][:2]
-    return ", ".join([result.created, *(f"{s.name} ({source_version(s)})" for s in own)])
+    versions = (f"{solver.name} ({source_version(solver)})" for solver in own)
+    return ", ".join(filter(None, [path, result.created, *versions]))
 
 
 def _method(rows: int) -> str:

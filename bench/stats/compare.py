@@ -32,6 +32,7 @@ class Changes:
     changes: list[Change]
     only_old: list[Timing]
     only_new: list[Timing]
+    paths: tuple[str, ...] = ("", "")  # of the two runs, where they came from files
 
 
 def compare(old: Result, new: Result) -> Changes:

@@ -20,7 +20,7 @@ Words = NDArray[np.uint64]
 
 
 @jit()
-def bit(cell: int) -> u:
+def bit(cell: int | u) -> u:
     return u(1) << (u(cell) & u(63))
 
 
