@@ -86,7 +86,8 @@ class Examination:
     def is_nearly_always_wrong(self) -> bool:
         """One wrong answer, as in a replay, does not show that."""
         first = self.sweeps[0]
-        return bool(self.findings) and first.right < 0.3 * first.boards and first.wrong != 1
+        lone_answer = first.wrong == first.boards == 1
+        return bool(self.findings) and first.right < 0.3 * first.boards and not lone_answer
 
     def result(self, blank: SolverResult, shrink_seconds: float = SHRINK_SECONDS) -> SolverResult:
         widest = max(self.sweeps, key=lambda sweep: sweep.boards)

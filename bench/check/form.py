@@ -6,12 +6,12 @@ from contextlib import suppress
 
 import numpy as np
 
-from bench.check.finding import mismatches
+from bench.check.finding import fault_on
 from bench.runners.interface import CannotRun, Runner, unavailable
 from bench.runners.program.languages import BY_SUFFIX
 from bench.runners.solver import Solver
 from bench.solvers import sources
-from bench.workload.plan import Plan
+from bench.workload.chunks import Generated
 from generators.sites import BAEKJOON, SITES
 
 _BOARDS = 8
@@ -66,17 +66,17 @@ def _readings(solver: Solver) -> Iterator[Solver]:
 
 
 def _right_answers(solver: Solver, open_runner: Callable[[Solver], Runner]) -> list[int]:
-    """On plain boards, where even a solver with a fault is mostly right."""
-    site = solver.site or BAEKJOON
-    plan = Plan("uniform", SITES[site].sizes[:1], boards=_BOARDS, site=site)
+    """On plain boards with varied answers, where even a solver with a fault is mostly right."""
+    cells = SITES[solver.site or BAEKJOON].sizes[0]
+    boards, answers = Generated("uniform", cells, 0, "contest", 0, 25 * _BOARDS).load()
     right: list[int] = []
     with suppress(CannotRun):
         runner = open_runner(solver)
-        for chunk in plan.generated("program"):
-            batch, expected = chunk.load()
-            outcome = runner.answer(batch, "program")
-            right += np.delete(outcome.answers, mismatches(outcome, expected)).tolist()
-            if outcome.fault or not right:
+        for tried, at in enumerate(np.argsort(answers, kind="stable")[::25].tolist()):
+            fault = fault_on(boards[at], runner, "program")
+            if fault is None:
+                right.append(int(answers[at]))
+            elif not isinstance(fault.got, int) or tried - len(right) >= _BOARDS // 2:
                 break
         runner.stop()
     return right
