@@ -37,6 +37,7 @@ class Screen:
             width=width,
             height=25,
             force_terminal=colour,
+            force_jupyter=False,  # or a notebook would get the text in place of the buffer
             color_system="standard" if colour else None,
         )
 

@@ -88,7 +88,7 @@ def _cause(failure: Failure) -> str:
     if pattern and pattern.kind == "offset":
         return f"{abs(pattern.value)} too {'many' if pattern.value > 0 else 'few'}"
     if pattern:
-        return f"fails by {pattern.kind.replace('-', ' ')}"
+        return f"depends on {pattern.kind.replace('-', ' ')}"
     if isinstance(failure.got, int):
         return f"got {failure.got}, not {failure.expected}"
     return shortened(failure.cause, 40) or ("bad access" if failure.repair else "")

@@ -15,7 +15,7 @@ _BATCH_SECONDS = 0.5
 _ROUND_SECONDS = 0.08
 _LONG_SECONDS = 0.3  # after a step that takes this long, another would not pay
 _MOST_BOARDS = 4096  # in a slice
-_OUTLIER = 10  # times as slow as the baseline and as the middle row
+_OUTLIER = 50  # times as slow as the baseline and as the middle row
 
 
 def pilot(table: Table, sampler: Sampler, seconds: float, clock: Callable[[], float]) -> None:

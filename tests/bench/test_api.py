@@ -49,6 +49,11 @@ def test_a_script_needs_no_main_guard(cli):
     )
 
 
+def test_a_result_is_still_text_in_a_notebook(monkeypatch, data):
+    monkeypatch.setattr("rich.console._is_jupyter", lambda: True)
+    assert "Time per board" in str(api.load(data / "format-1.json"))
+
+
 def test_a_function_that_hangs_is_killed():
     def hangs(board):
         while 2 in board.starts:

@@ -168,4 +168,5 @@ class Search:
         covered = self._examination.larger
         if not new and covered and examination.only_100_cells:
             raise CannotRun(Fault("wrong"))  # the edit has only made it fail on every other size
-        return examination.sweeps[0].boards
+        swept = examination.sweeps[0]
+        return swept.boards - swept.origins["failures"]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from numbers import Real
 from pathlib import Path
-from types import CodeType, FunctionType, SimpleNamespace
+from types import CodeType, SimpleNamespace
 
 from bench.runners.interface import CannotRun, Fault, unavailable
 from bench.runners.module.child import importing, native
@@ -118,7 +118,9 @@ def _unpickled(prepared: Prepared) -> SimpleNamespace:
     solve, max_cells, filename = pickle.loads(prepared.solver.pickled)
     if snapshot := prepared.solver.snapshot:  # a notebook's source is in no file
         linecache.cache[filename] = (0, None, snapshot.text.splitlines(True), filename)
-        if not snapshot.current and isinstance(solve, FunctionType):
+        if snapshot.current:
+            solve.__code__ = _from_file(solve.__code__, filename)
+        else:
             old = solve.__code__
             solve.__code__ = next(
                 code
@@ -127,6 +129,12 @@ def _unpickled(prepared: Prepared) -> SimpleNamespace:
                 if code.co_freevars == old.co_freevars
             )
     return SimpleNamespace(solve=solve, MAX_CELLS=max_cells)
+
+
+def _from_file(code: CodeType, filename: str) -> CodeType:
+    """cloudpickle drops the file's name, which a traceback needs."""
+    constants = (_from_file(c, filename) if isinstance(c, CodeType) else c for c in code.co_consts)
+    return code.replace(co_filename=filename, co_consts=tuple(constants))
 
 
 def _nested(code: CodeType) -> Iterator[CodeType]:
