@@ -47,7 +47,8 @@ def summary(result: Result, *, growth: bool = False) -> Table | None:
     ]
     rows = [[one_line(name), *(cell(name, each) for each in workloads)] for name in names]
     notes = [
-        f"Columns give the mode, the family and the cells. {WINNER} marks the fastest, or a tie."
+        f"Columns give the mode, the family and the cells. {WINNER} marks the fastest, and any "
+        "that it did not clearly beat."
     ]
     if any(_NO_SUCH_FORM in row[1:] for row in rows):
         notes.append(
