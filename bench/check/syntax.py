@@ -19,6 +19,7 @@ SUBSCRIPTS = {"subscript", "subscript_expression", "array_access"}
 MEMBERS = {"attribute", "field_expression", "field_access", "member_expression"}
 NUMBERS = {"integer", "number", "number_literal", "decimal_integer_literal"}
 BINARY = {"binary_expression", "binary_operator", "boolean_operator", "comparison_operator"}
+LOGICAL = {"&&", "||", "and", "or"}
 ASSIGNMENTS = {
     *("assignment", "assignment_expression"),
     *("augmented_assignment", "augmented_assignment_expression"),
@@ -60,6 +61,14 @@ class Tree:
     @property
     def is_python(self) -> bool:
         return self.language == "Python"
+
+    def literal(self, truth: bool) -> str:
+        if self.language == "C":
+            return str(int(truth))
+        return str(truth) if self.is_python else str(truth).lower()
+
+    def negated(self, condition: str) -> str:
+        return f"not {condition}" if self.is_python else f"!{condition}"
 
     @cached_property
     def nodes(self) -> list[Node]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from bench.check.crosscheck import Crosscheck
 from bench.progress import Progress
-from bench.results.schema import SolverResult
+from bench.results.schema import Repair, SolverResult
 from bench.runners.process.workspace import Workspace
 from bench.wording import listed
 
@@ -44,17 +44,9 @@ def repair_all(crosscheck: Crosscheck, workspace: Workspace, progress: Progress,
         share = max(_FEWEST_SECONDS, left * jobs / (len(failed) - at))
         examination, lanes = crosscheck.examinations[result.name], max(1, jobs // len(failed))
         with suppress(OSError):  # the counterexample stands without a repair
-            found = Search(examination, result.failures, workspace, lanes).run(
-                min(share, left, SECONDS)
-            )
-            if found:
-                first, *others = result.failures
-                first = replace(
-                    first, repair=found, line=found.line if not first.blow_up else first.line
-                )
-                if not first.blow_up:
-                    first = replace(first, code=found.old.strip())
-                crosscheck.results[result.name] = replace(result, failures=[first, *others])
+            search = Search(examination, result.failures, workspace, lanes)
+            if found := search.run(min(share, left, SECONDS)):
+                crosscheck.results[result.name] = _with_repair(result, found)
         progress.step(f"looked for a repair of {result.name}")
 
     with ThreadPoolExecutor(jobs) as pool:
@@ -65,3 +57,11 @@ def repair_all(crosscheck: Crosscheck, workspace: Workspace, progress: Progress,
             f"The files shared the time for repairs.{unsearched} "
             "Check one file alone for a full search."
         )
+
+
+def _with_repair(result: SolverResult, repair: Repair) -> SolverResult:
+    """The repaired line becomes the failure's line, unless a blow-up has named one."""
+    first, *others = result.failures
+    if not first.blow_up:
+        first = replace(first, line=repair.line, code=repair.old.strip())
+    return replace(result, failures=[replace(first, repair=repair), *others])

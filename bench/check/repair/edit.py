@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from bench.check.syntax import Tree, text
+from bench.check.syntax import BLOCKS, Tree, text
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,10 @@ def conditional(tree: Tree, condition: str, *body: str) -> str:
         if len(body) == 1
         else f"if ({condition}) {{ {' '.join(body)} }}"
     )
+
+
+def in_a_block(node: Node) -> bool:
+    return node.parent is not None and node.parent.type in BLOCKS
 
 
 def condition_of(node: Node) -> Node | None:

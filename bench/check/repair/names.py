@@ -18,6 +18,9 @@ _DECLARING = {  # where a name is introduced, whatever field it stands in
     *("lambda_parameters", "global_statement", "nonlocal_statement"),
 }
 _DECLARING_FIELDS = {"declarator", "name"}
+_NAMING_A_VARIABLE = {"variable_declarator", "formal_parameter", "enhanced_for_statement"}
+_FIELDS_OF_NO_VARIABLE = {"function", "attribute", "field", "constructor"}
+_TAKEN_APART = syntax.SUBSCRIPTS | syntax.MEMBERS | {"method_invocation", "array_declarator"}
 
 
 def field_of(node: Node) -> str | None:
@@ -57,9 +60,8 @@ class Names:
         around = {node.id for node in syntax.ancestors(place)}
         found = {}
         for name, nodes in self._places.items():
-            if (name in self.containers) == containers and any(
-                self._reaches(n, place, around) for n in nodes
-            ):
+            is_wanted = (name in self.containers) == containers
+            if is_wanted and any(self._reaches(node, place, around) for node in nodes):
                 found[name] = min(abs(line(node) - line(place)) for node in nodes)
         return dict(sorted(found.items(), key=lambda item: item[1]))
 
@@ -76,16 +78,9 @@ def _may_be_a_variable(node: Node) -> bool:
     if node.type not in ("identifier", "field_identifier") or node.parent is None:
         return False
     field, parent = field_of(node), node.parent.type
-    if (
-        field in ("function", "attribute", "field", "constructor")
-        or parent == "function_declarator"
-    ):
+    if field in _FIELDS_OF_NO_VARIABLE or parent == "function_declarator":
         return False
-    if field == "name" and parent not in (
-        "variable_declarator",
-        "formal_parameter",
-        "enhanced_for_statement",
-    ):
+    if field == "name" and parent not in _NAMING_A_VARIABLE:
         return False
     return not any(each.type in _NO_VARIABLES for each in syntax.ancestors(node))
 
@@ -104,10 +99,6 @@ def _is_assigned(node: Node) -> bool:
 def _holds_items(node: Node) -> bool:
     """It is indexed, has a method called, or is searched with `in`."""
     assert node.parent
-    parent, first = node.parent, node.parent.children[0] == node
-    if parent.type in syntax.SUBSCRIPTS | syntax.MEMBERS | {
-        "method_invocation",
-        "array_declarator",
-    }:
-        return first
+    if node.parent.type in _TAKEN_APART:
+        return node.parent.children[0] == node
     return bool(node.prev_sibling and node.prev_sibling.type in ("in", "not in", "of"))

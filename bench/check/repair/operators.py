@@ -11,29 +11,54 @@ from bench.check.repair.edit import Edit, replacing
 from bench.check.repair.names import Names, field_of
 from bench.check.syntax import Tree, operator, text
 
-# Each token, and then what may have been meant by it, the likeliest first.
+# What may have been meant by a token, the likeliest first.
 _MEANT = {
-    token: others
-    for token, *others in (
-        [word.replace("~", " ") for word in row.split()]
-        for row in """
-        < <= > != == >=; <= < >= == > !=; > >= < != == <=; >= > <= == < !=; == != >= <= > <
-        != == < > <= >=; === !== >= <= > <; !== === < > <= >=; + - *; - +; * +; / % //; // %; % / //
-        && ||; || && ??; and or; or and; & |; | &; << >>; >> <<; ++ --; -- ++
-        += = -=; -= += =; |= = &=; &= |=; = += |=; in not~in of; not~in in; is is~not; is~not is
-        true false; false true; True False; False True; break continue return; continue break
-        min max; max min; any all; all any; floor ceil; ceil floor; less greater; LifoQueue Queue
-        first second; second first; front back; back front; peek poll; poll pollLast peek
-        pop popleft shift poll pollLast; popleft pop; shift pop; unshift push; push unshift add
-        append appendleft; appendleft append; pop_back pop_front; pop_front pop_back
-        push_back push_front; push_front push_back; emplace_front emplace_back
-        pollLast pollFirst; removeLast removeFirst; peekLast peekFirst; getLast getFirst
-        addFirst addLast; offerFirst offerLast; peekFirst pollFirst
-        """.strip()
-        .replace("\n", ";")
-        .split(";")
-    )
+    "<": ["<=", ">", "!=", "==", ">="],
+    "<=": ["<", ">=", "==", ">", "!="],
+    ">": [">=", "<", "!=", "==", "<="],
+    ">=": [">", "<=", "==", "<", "!="],
+    "==": ["!=", ">=", "<=", ">", "<"],
+    "!=": ["==", "<", ">", "<=", ">="],
+    "===": ["!==", ">=", "<=", ">", "<"],
+    "!==": ["===", "<", ">", "<=", ">="],
+    "+": ["-", "*"],
+    "-": ["+"],
+    "*": ["+"],
+    "/": ["%", "//"],
+    "//": ["%"],
+    "%": ["/", "//"],
+    "&&": ["||"],
+    "||": ["&&", "??"],
+    "=": ["+=", "|="],
+    "+=": ["=", "-="],
+    "-=": ["+=", "="],
+    "|=": ["=", "&="],
+    "&=": ["|="],
+    "in": ["not in", "of"],
+    "not in": ["in"],
+    "break": ["continue", "return"],
+    "continue": ["break"],
+    "less": ["greater"],
+    "LifoQueue": ["Queue"],
+    "pop": ["popleft", "shift", "poll", "pollLast"],
+    "popleft": ["pop"],
+    "shift": ["pop"],
+    "push": ["unshift", "add"],
+    "unshift": ["push"],
+    "emplace_front": ["emplace_back"],
+    "peek": ["poll"],
+    "poll": ["pollLast", "peek"],
+    "peekFirst": ["pollFirst"],
+    **{f"{verb}Last": [f"{verb}First"] for verb in ("poll", "remove", "peek", "get")},
+    **{f"{verb}First": [f"{verb}Last"] for verb in ("add", "offer")},
 }
+_OPPOSITES = [
+    *[("and", "or"), ("&", "|"), ("<<", ">>"), ("++", "--"), ("is", "is not")],
+    *[("true", "false"), ("True", "False"), ("min", "max"), ("any", "all"), ("floor", "ceil")],
+    *[("first", "second"), ("front", "back"), ("append", "appendleft")],
+    *[("pop_back", "pop_front"), ("push_back", "push_front")],
+]
+_MEANT |= {one: [other] for pair in _OPPOSITES for one, other in (pair, pair[::-1])}
 _LESS_LIKELY = {"=": 3.5, "and": 1.6, "&&": 1.6}
 _ONE_END = {"pop()": "pop(0)", "pop(-1)": "pop(0)", "insert(0, ": "append(", "add(0, ": "add("}
 _ARGUMENTS = {"argument_list", "arguments", "tuple", "list", "array", "initializer_list"}
@@ -82,7 +107,7 @@ def _operands(tree: Tree) -> Iterator[Edit]:
         if len(node.named_children) != 2:
             continue
         left, right = node.named_children
-        if operator(node) in ("&&", "||", "and", "or"):
+        if operator(node) in syntax.LOGICAL:
             yield Edit(1.5, left.end_byte, node.end_byte, "")
             yield Edit(1.5, node.start_byte, right.start_byte, "")
         elif operator(node) in ("+", "-", "*", "%", "&", "|"):
@@ -109,7 +134,7 @@ def _order(tree: Tree) -> Iterator[Edit]:
         operands = node.named_children
         if len(operands) == 3 and node.type not in syntax.BINARY:
             yield _swapped(tree, operands[0 if tree.is_python else 1], operands[2], 2.2)
-        elif len(operands) == 2 and operator(node) in ("-", "&&", "||", "and", "or"):
+        elif len(operands) == 2 and operator(node) in {"-", *syntax.LOGICAL}:
             yield _swapped(tree, operands[0], operands[1], 2.8)
     for node in tree.of_type(syntax.SUBSCRIPTS):
         if indices := re.fullmatch(r"(\w+)(\[\w+\])(\[\w+\])", text(node)):

@@ -7,11 +7,16 @@ from tree_sitter import Node
 
 from bench.check import syntax
 from bench.check.repair import edit
-from bench.check.repair.edit import Edit, condition_of, replacing
+from bench.check.repair.edit import Edit, condition_of, in_a_block, replacing
 from bench.check.repair.names import Names
 from bench.check.syntax import Tree, line, text
 
-SIMPLE = {"expression_statement", "break_statement", "continue_statement", "return_statement"}
+_SIMPLE = {"expression_statement", "break_statement", "continue_statement", "return_statement"}
+_DECLARATIONS = {"declaration", "local_variable_declaration", "lexical_declaration"}
+# Tables, known by how they are written to.
+_MARKED = re.compile(r"(\w+)\[[^\]\n]+\]\s*=\s*(?:[tT]rue|[^=;\n]*\+)")  # rolls[b] = rolls[a] + 1
+_FILLED = re.compile(r"(\w+)\[\w+(?:\[\d\])?\]\s*=[^=]")  # jump[start] = end
+_MAPS = re.compile(r"(\w+)\s*=\s*(?:dict|new Map)")
 
 
 def edits(tree: Tree, names: Names) -> Iterator[Edit]:
@@ -19,72 +24,48 @@ def edits(tree: Tree, names: Names) -> Iterator[Edit]:
     yield from _conditions(tree)
     yield from _elses(tree)
     yield from _start_marks(tree)
-    yield from _additions(tree, names)
+    yield from _forgotten_steps(tree, names)
     if tree.is_python:
         yield from _indents(tree)
 
 
-def in_a_block(node: Node) -> bool:
-    return node.parent is not None and node.parent.type in syntax.BLOCKS
-
-
-def _code(nodes: list[Node]) -> list[Node]:
-    return [node for node in nodes if "comment" not in node.type]
-
-
 def _deletions(tree: Tree) -> Iterator[Edit]:
-    for node in tree.of_type(SIMPLE | {"if_statement"}):
-        alone = not in_a_block(node) or (
-            node.parent and len(_code(node.parent.named_children)) == 1
-        )
-        if tree.is_python:
-            semicolon = node.next_sibling is not None and node.next_sibling.type == ";"
-            yield replacing(node, "pass" if alone or semicolon else "", 2)
-        else:
-            yield replacing(node, "" if in_a_block(node) else ";", 2)
+    for node in tree.of_type(_SIMPLE | {"if_statement"}):
+        yield replacing(node, _in_place_of(tree, node), 2)
         if node.type == "return_statement" and syntax.enclosing(node, syntax.LOOPS):
             yield replacing(node, edit.statement(tree, "continue"), 2)
 
 
+def _in_place_of(tree: Tree, node: Node) -> str:
+    """Nothing, or an empty statement where the syntax needs one."""
+    if not in_a_block(node):
+        return "pass" if tree.is_python else ";"
+    alone = node.parent is not None and len(_statements(node.parent)) == 1
+    return "pass" if tree.is_python and (alone or text(node.next_sibling) == ";") else ""
+
+
 def _conditions(tree: Tree) -> Iterator[Edit]:
-    always, never = ("True", "False") if tree.is_python else ("true", "false")
-    if tree.language == "C":
-        always, never = "1", "0"
     for node in tree.of_type({"if_statement", "elif_clause", "while_statement"}):
         if (condition := condition_of(node)) is None:
             continue
-        yield replacing(condition, always, 2.8)
-        yield replacing(condition, never, 2.9)
+        yield replacing(condition, tree.literal(True), 2.8)
+        yield replacing(condition, tree.literal(False), 2.9)
         for part in syntax.walk(condition):
-            is_operand = syntax.operator(part.parent) in ("&&", "||", "and", "or")
-            if (
-                part.is_named
-                and part.type not in syntax.BINARY
-                and (part == condition or is_operand)
-            ):
-                yield replacing(
-                    part, f"not {text(part)}" if tree.is_python else f"!{text(part)}", 1.8
-                )
+            is_a_test = part == condition or syntax.operator(part.parent) in syntax.LOGICAL
+            if is_a_test and part.is_named and part.type not in syntax.BINARY:
+                yield replacing(part, tree.negated(text(part)), 1.8)
         if node.type != "elif_clause":
             yield replacing(node.children[0], "while" if node.type == "if_statement" else "if", 2.5)
 
 
 def _elses(tree: Tree) -> Iterator[Edit]:
     for node in tree.of_type({"if_statement"}):
-        branches = [
-            node.child_by_field_name("consequence"),
-            *node.children_by_field_name("alternative"),
-        ]
-        following = next(iter(_code([*_later_siblings(node)])), None)
-        if (
-            following
-            and in_a_block(node)
-            and not any(b and b.type == "else_clause" and "if" not in text(b)[:9] for b in branches)
-        ):
-            yield from _as_else(tree, following)
+        others = node.children_by_field_name("alternative")
+        if in_a_block(node) and not any(map(_is_a_plain_else, others)):
+            yield from _next_as_else(tree, node)
         if syntax.enclosing(node, syntax.LOOPS):
-            for branch in filter(None, branches):
-                yield from _ending_in_a_jump(tree, branch)
+            for branch in [*node.children_by_field_name("consequence"), *others]:
+                yield from _ending_the_turn(tree, branch)
     for node in tree.nodes:
         if node.type == "elif":
             yield replacing(node, "if", 2)
@@ -92,82 +73,85 @@ def _elses(tree: Tree) -> Iterator[Edit]:
             yield replacing(node, "if True" if tree.is_python else "", 2.4)
 
 
-def _later_siblings(node: Node) -> Iterator[Node]:
-    while node.next_named_sibling:
-        node = node.next_named_sibling
-        yield node
+def _is_a_plain_else(branch: Node) -> bool:
+    return branch.type == "else_clause" and branch.named_children[-1].type != "if_statement"
 
 
-def _as_else(tree: Tree, node: Node) -> Iterator[Edit]:
+def _next_as_else(tree: Tree, node: Node) -> Iterator[Edit]:
+    following = node.next_named_sibling
+    while following and "comment" in following.type:
+        following = following.next_named_sibling
+    if following is None:
+        return
     if not tree.is_python:
-        yield Edit(1.8, node.start_byte, node.start_byte, "else ")
-    elif node.type == "if_statement":
-        yield replacing(node.children[0], "elif", 1.6)
-    elif node.type in SIMPLE:
-        yield Edit(2, node.start_byte, node.start_byte, "else: ")
+        yield Edit(1.8, following.start_byte, following.start_byte, "else ")
+    elif following.type == "if_statement":
+        yield replacing(following.children[0], "elif", 1.6)
+    elif following.type in _SIMPLE:
+        yield Edit(2, following.start_byte, following.start_byte, "else: ")
 
 
-def _ending_in_a_jump(tree: Tree, branch: Node) -> Iterator[Edit]:
-    """A branch that should have ended the turn of its loop."""
+def _ending_the_turn(tree: Tree, branch: Node) -> Iterator[Edit]:
+    """A branch that should have ended with `continue` or `break`."""
     body = next((node for node in syntax.walk(branch) if node.type in syntax.BLOCKS), None)
-    for last in _code(body.named_children)[-1:] if body else []:
-        if last.type in ("expression_statement", "if_statement"):
-            for word, cost in ("continue", 2.3), ("break", 2.8):
-                yield edit.after(tree, last, edit.statement(tree, word), cost)
+    statements = _statements(body) if body else []
+    if statements and statements[-1].type in ("expression_statement", "if_statement"):
+        yield edit.after(tree, statements[-1], edit.statement(tree, "continue"), 2.3)
+        yield edit.after(tree, statements[-1], edit.statement(tree, "break"), 2.8)
 
 
 def _start_marks(tree: Tree) -> Iterator[Edit]:
     """The first cell's own entry, set before the search begins."""
-    source = text(tree.root)
-    tables = dict.fromkeys(re.findall(r"(\w+)\[[^\]\n]+\]\s*=\s*(?:[tT]rue|[^=;\n]*\+)", source))
     for loop in tree.of_type(syntax.LOOPS):
-        if in_a_block(loop) and not syntax.enclosing(loop, syntax.LOOPS):
-            for table in (table for table in tables if table in text(loop)):
-                for value in "0", "1", "True" if tree.is_python else "true":
-                    yield edit.before(
-                        tree, loop, edit.statement(tree, f"{table}[1] = {value}"), 2.6
-                    )
+        if not in_a_block(loop) or syntax.enclosing(loop, syntax.LOOPS):
+            continue
+        for table in dict.fromkeys(_MARKED.findall(text(tree.root))):
+            if table in text(loop):
+                for value in "0", "1", tree.literal(True):
+                    mark = edit.statement(tree, f"{table}[1] = {value}")
+                    yield edit.before(tree, loop, mark, 2.6)
 
 
-def _additions(tree: Tree, names: Names) -> Iterator[Edit]:
-    """A forgotten step: counting a roll, taking from the queue, or following a jump."""
+def _forgotten_steps(tree: Tree, names: Names) -> Iterator[Edit]:
+    """Taking from the queue, counting a roll, or following a jump."""
     source = text(tree.root)
-    filled = set(re.findall(r"(\w+)\[\w+(?:\[\d\])?\]\s*=[^=]", source)) | set(
-        re.findall(r"(\w+)\s*=\s*(?:dict|new Map)", source)
-    )
-    for node in tree.of_type(
-        {"expression_statement", "declaration", "local_variable_declaration", "lexical_declaration"}
-        | syntax.LOOPS
-    ):
+    tables = sorted({*_FILLED.findall(source), *_MAPS.findall(source)})
+    for node in tree.of_type({"expression_statement"} | _DECLARATIONS | syntax.LOOPS):
         if not in_a_block(node) or not syntax.enclosing(node, syntax.LOOPS):
             continue
         if queue := re.search(r"(\w+)\.(?:front|top|peek)\(\)", text(node)):
             taking = "poll" if tree.language == "Java" else "pop"
             yield edit.after(tree, node, f"{queue[1]}.{taking}();", 2.5)
         if node.type in syntax.LOOPS:
-            for name in names.in_reach(node):
-                if re.search(rf"\b{name}\b\s*(?:,[^=\n]*)?=[^=\n]*\b(?:0|1|[fF]alse)\b", source):
-                    yield edit.before(tree, node, edit.statement(tree, f"{name} += 1"), 3.6)
-                    yield edit.after(tree, node, edit.statement(tree, f"{name} += 1"), 3.6)
-        elif assigned := re.search(r"(\w+)\s*=[^=]*\+", text(node)):
-            for table in sorted(filled):
-                following = edit.statement(tree, f"{assigned[1]} = {table}[{assigned[1]}]")
-                yield edit.after(tree, node, following, 3.8)
+            for counter in (name for name in names.in_reach(node) if _starts_small(name, source)):
+                yield edit.before(tree, node, edit.statement(tree, f"{counter} += 1"), 3.6)
+                yield edit.after(tree, node, edit.statement(tree, f"{counter} += 1"), 3.6)
+        elif landing := re.search(r"(\w+)\s*=[^=]*\+", text(node)):
+            for table in tables:
+                jump = edit.statement(tree, f"{landing[1]} = {table}[{landing[1]}]")
+                yield edit.after(tree, node, jump, 3.8)
+
+
+def _starts_small(name: str, source: str) -> bool:
+    return bool(re.search(rf"\b{name}\b\s*(?:,[^=\n]*)?=[^=\n]*\b(?:0|1|[fF]alse)\b", source))
 
 
 def _indents(tree: Tree) -> Iterator[Edit]:
-    """A Python statement one block too deep, or one too shallow."""
-    for node in tree.of_type(SIMPLE):
-        if (margin := edit.indent(tree, node)) is None or line(node) != node.end_point[0] + 1:
+    """A Python statement may belong to a block that ends with it, or to one that ends before it."""
+    for node in tree.of_type(_SIMPLE):
+        margin, earlier = edit.indent(tree, node), node.prev_named_sibling
+        if margin is None or earlier is None or line(node) != _last_line(node):
             continue
-        start = node.start_byte - len(margin)
-        earlier = node.prev_named_sibling
-        outer = [each for each in syntax.ancestors(node) if each.end_point[0] == node.end_point[0]]
-        inner = (
-            [n for n in syntax.walk(earlier) if n.end_point[0] == earlier.end_point[0]]
-            if earlier
-            else []
-        )
-        for other in (outer if earlier else []) + inner:
-            if in_a_block(other) and (new := edit.indent(tree, other)) not in (None, margin):
-                yield Edit(2.2, start, node.start_byte, str(new))
+        outer = [each for each in syntax.ancestors(node) if _last_line(each) == _last_line(node)]
+        inner = [each for each in syntax.walk(earlier) if _last_line(each) == _last_line(earlier)]
+        for other in filter(in_a_block, outer + inner):
+            if (new := edit.indent(tree, other)) is not None:
+                yield Edit(2.2, node.start_byte - len(margin), node.start_byte, new)
+
+
+def _last_line(node: Node) -> int:
+    return node.end_point[0] + 1
+
+
+def _statements(block: Node) -> list[Node]:
+    return [node for node in block.named_children if "comment" not in node.type]

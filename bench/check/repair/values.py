@@ -14,6 +14,7 @@ _USUAL_NUMBERS = (0, 1, -1, 6, 7, 100, 101)
 _INFINITY = 1_000_000
 _HUGE = re.compile(r"\d(?:\.\d*)?e\d+|\d{10,}|0x7f\w{6}|U?INT_MAX|Integer\.MAX_VALUE")
 _TERMS = syntax.SUBSCRIPTS | syntax.MEMBERS
+_NOT_READ = {"expression_statement", "update_expression", "pointer_expression"}
 _ANY_CALL_BUT_A_LOOK_UP = re.compile(r"(?<!\.get)(?<!\.getOrDefault)\(|\+\+|--")
 
 
@@ -131,11 +132,7 @@ def _forgotten_parts(tree: Tree, names: Names, terms: list[Node]) -> Iterator[Ed
 def _is_a_value(node: Node) -> bool:
     """It is read as a whole, and not assigned to, called or taken apart."""
     parent = node.parent
-    if parent is None or parent.type in (
-        "expression_statement",
-        "update_expression",
-        "pointer_expression",
-    ):
+    if parent is None or parent.type in _NOT_READ:
         return False
     if parent.type in _TERMS | syntax.CALLS and parent.children[0] == node:
         return False
