@@ -82,7 +82,7 @@ def _fill(state: State, starts: Cells, ends: Cells, given: int, trait: int, at_l
         while True:
             one = between(state, 2, _GOAL - 1)
             other = _moved(state, one)
-            if one == other or _taken(starts[:jump], ends[:jump], (one, other), -1):
+            if one == other or _taken(starts[:jump], ends[:jump], (one, other), jump):
                 continue
             starts[jump], ends[jump] = (one, other) if up == (one < other) else (other, one)
             score = min(at_least, _measure(starts[: jump + 1], ends[: jump + 1], trait))
@@ -141,7 +141,7 @@ def _moved(state: State, cell: int) -> int:
 
 @jit()
 def _measure(starts: Cells, ends: Cells, trait: int) -> int:
-    end, left = _distances(starts, ends, 0)
+    end, left = _distances(starts, ends)
     rolls = int(left[1])
     if rolls == FAR:
         return -FAR
@@ -153,15 +153,15 @@ def _measure(starts: Cells, ends: Cells, trait: int) -> int:
         return _longest_queue(end)
     if trait == Trait.REGRET:
         return int((starts[0] + FACES - 2) // FACES + left[ends[0]] - rolls)
-    costs = int(rolls - _distances(starts, ends, 1)[1][1])
+    costs = int(rolls - _distances(starts[1:], ends[1:])[1][1])
     return costs if trait == Trait.COSTS else abs(costs)
 
 
 @jit()
-def _distances(starts: Cells, ends: Cells, first_jump: int) -> tuple[Cells, Cells]:
+def _distances(starts: Cells, ends: Cells) -> tuple[Cells, Cells]:
     end, left = np.empty(_GOAL + 1, np.int32), np.empty(_GOAL + 1, np.int32)
-    offsets = np.array([first_jump, len(starts)])
-    _solve_each(_GOAL, starts, ends, offsets, end, left, np.empty(1, np.int64))
+    offsets = np.array([0, len(starts)])
+    _solve_each(len(end) - 1, starts, ends, offsets, end, left, np.empty(1, np.int64))
     return end, left
 
 

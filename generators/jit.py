@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.runtime import rtsys
 
 from generators.imports import own_modules
 
@@ -39,13 +40,18 @@ class _ForgivingCache(FunctionCache):  # type: ignore[misc]
 
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
-        sources = _sources_digest(Path(function.__code__.co_filename))
-        stamp = sources, bool(numba.config.BOUNDSCHECK)
+        self._path = Path(function.__code__.co_filename)
+        stamp = _sources_digest(self._path), bool(numba.config.BOUNDSCHECK)
         self._cache_file = _CheckedFiles(self._cache_path, self._impl.filename_base, stamp)
 
     def load_overload(self, signature: object, context: object) -> object:
         try:
-            return super().load_overload(signature, context)
+            if not self._path.is_relative_to(_GENERATORS):
+                return super().load_overload(signature, context)
+            # That would first import all of numba's libraries, which is a third of a command's
+            # start. The generators' code calls nothing but numba's allocator.
+            rtsys.initialize(context)
+            return self._load_overload(signature, context)
         except Exception:  # a damaged pickle can raise anything
             with suppress(OSError):
                 self.flush()

@@ -58,7 +58,9 @@ def _settle(batch: Batch) -> tuple[Numbers, Cells, Cells]:
     solve = _solve_each if small else compiled_solver()
     found = np.empty(len(batch), np.int64)
     end, left = np.empty((2, batch.cells + 1), np.int32)
-    solve(batch.cells, batch.starts, batch.ends, batch.offsets, end, left, found)
+    # Read-only arrays would need a compiled copy of their own, beside the one that `climb` uses.
+    starts, ends, offsets = batch.starts.copy(), batch.ends.copy(), batch.offsets.copy()
+    solve(batch.cells, starts, ends, offsets, end, left, found)
     return found, end, left
 
 
