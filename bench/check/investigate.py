@@ -12,7 +12,7 @@ from bench.check.sweep import HURRIED, SCREEN_SECONDS
 from bench.results.schema import BlowUp, Failure
 from bench.runners.interface import OVER_A_LIMIT, Fault, Runner, unavailable
 from bench.runners.solver import Solver
-from generators import Board, reference, text
+from generators import Batch, Board, reference, text
 from generators.rules import CONTEST_CELLS
 from generators.sites import BAEKJOON, SITES
 
@@ -173,7 +173,7 @@ class Investigation:
         """The boards that one process must answer for the last to fail: two, if two will do."""
         boards = list(finding.batch[finding.fault.at // 10 * 10 : finding.fault.at + 1])
         for earlier in boards[:-1]:
-            pair = type(finding.batch).from_boards([earlier, finding.board])
+            pair = Batch.from_boards([earlier, finding.board])
             if self.runner.answer(pair, finding.mode).answers[1:].tolist() == [finding.fault.got]:
                 return [earlier, finding.board]
         return boards

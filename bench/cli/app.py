@@ -42,9 +42,8 @@ def run() -> NoReturn:
     # A shell starts background jobs with SIGINT ignored, and `kill -INT` should still stop one.
     for name in "SIGINT", "SIGTERM", "SIGHUP":
         number = getattr(signal, name, None)
-        if number and not (
-            name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN
-        ):  # nohup
+        under_nohup = name == "SIGHUP" and number and signal.getsignal(number) == signal.SIG_IGN
+        if number and not under_nohup:
             signal.signal(number, _interrupt)
     os.environ.pop("MPLBACKEND", None)  # a notebook's choice, which may not be installed here
     gc.set_threshold(20_000)  # the default would collect hundreds of times while numba loads

@@ -11,18 +11,9 @@ from bench.report import FORMATS, render
 
 _BY_SUFFIX = {suffix: name for name, form in FORMATS.items() for suffix in form.suffixes}
 _OTHER_DOCUMENTS = {
-    ".jpg",
-    ".jpeg",
-    ".gif",
-    ".webp",
-    ".bmp",
-    ".tif",
-    ".tiff",
-    ".pdf",
-    ".eps",
-    ".ps",
+    *(".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".svgz"),
+    *(".pdf", ".eps", ".ps", ".xls", ".xlsx", ".doc", ".docx"),
 }
-_OTHER_DOCUMENTS |= {".avif", ".heic", ".svgz", ".xls", ".xlsx", ".doc", ".docx"}
 
 
 @click.command()

@@ -30,7 +30,6 @@ FORMATS = {
 
 def render(name: str, result: "Result") -> bytes:
     form = FORMATS[name]
-    content: str | bytes = getattr(import_module(f"{__name__}.{form.module}"), form.function)(
-        result
-    )
+    module = import_module(f"{__name__}.{form.module}")
+    content: str | bytes = getattr(module, form.function)(result)
     return content.encode() if isinstance(content, str) else content

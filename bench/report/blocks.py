@@ -20,7 +20,9 @@ class Column:
 
 
 VERDICT = Column("verdict", whole=True)
-WINNER = "*"  # after a figure
+# Marks after a column's lowest figure.
+WINNER = "*"
+UNSURE = "?"
 
 
 @dataclass(frozen=True)

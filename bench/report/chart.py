@@ -25,12 +25,8 @@ _MARKERS = "osD^vP<>Xph*"
 _DASHES = ["-", "--", ":"]
 _WIDEST_BAR = 4  # a factor; beyond it a bar ends in an arrow
 _INK, _GRID = "#334155", "#e2e8f0"
-_OTHER_SCRIPTS = [
-    "Noto Sans CJK KR",
-    "Noto Sans CJK JP",
-    "NanumGothic",
-    "Malgun Gothic",
-    "AppleGothic",
+_KOREAN_FONTS = [
+    *("Noto Sans CJK KR", "Noto Sans CJK JP", "NanumGothic", "Malgun Gothic", "AppleGothic")
 ]
 
 
@@ -51,31 +47,26 @@ def inline(result: Result) -> str:
 
 def _drawn(result: Result, form: str, *, titled: bool = True) -> bytes:
     installed = {font.name for font in font_manager.fontManager.ttflist}
+    fonts = ["DejaVu Sans", *(name for name in _KOREAN_FONTS if name in installed), "sans-serif"]
     settings = {
         "svg.fonttype": "none",
         "svg.hashsalt": "ladderbench",
         "text.parse_math": False,
         "text.usetex": False,
         "font.size": 9,
-        "font.family": [
-            "DejaVu Sans",
-            *(f for f in _OTHER_SCRIPTS if f in installed),
-            "sans-serif",
-        ],
+        "font.family": fonts,
     }
+    unwanted = ["Creator", "Date", "Format", "Type"] if form == "svg" else ["Software"]
     out = io.BytesIO()
     # Matplotlib warns of a glyph that no font has, and of a layout that is too tight.
     with mpl.rc_context(settings), warnings.catch_warnings(action="ignore"):  # type: ignore[arg-type]
-        metadata = dict.fromkeys(
-            ["Creator", "Date", "Format", "Type"] if form == "svg" else ["Software"]
-        )
-        _figure(result, titled).savefig(
-            out, format=form, dpi=160, metadata=metadata, facecolor="white"
-        )
+        figure, metadata = _figure(result, titled), dict.fromkeys(unwanted)
+        figure.savefig(out, format=form, dpi=160, metadata=metadata, facecolor="white")
     return out.getvalue()
 
 
-def _figure(result: Result, titled: bool) -> Figure:
+def _panels(result: Result) -> dict[tuple[str, str], list[Timing]]:
+    """By the mode's name and the family."""
     panels: dict[tuple[str, str], list[Timing]] = {}
     for each in rankings.workloads(result):
         timings = [timing for timing in result.timings if rankings.workload(timing) == each]
@@ -83,14 +74,16 @@ def _figure(result: Result, titled: bool) -> Figure:
             baseline = rankings.stand_in(result, timings)
             panel = panels.setdefault((rankings.MODES[each[0]], each[1]), [])
             panel += [*timings, baseline] if baseline else timings
-    names = list(colours.of_solvers(result))
+    return panels
+
+
+def _figure(result: Result, titled: bool) -> Figure:
+    panels, names = _panels(result), list(colours.of_solvers(result))
     across = min(2, len(panels))
     down = math.ceil(len(panels) / across)
-    height = (
-        max(2.4, 1.6 + 0.27 * len(names))
-        if len(result.timings) == len(names)
-        else max(3.8, 1.2 + 0.24 * len(names))
-    )
+    height = max(3.8, 1.2 + 0.24 * len(names))
+    if len(result.timings) == len(names):  # a single table, with a row of its own for each dot
+        height = max(2.4, 1.6 + 0.27 * len(names))
     figure = Figure(figsize=(max(7, 5.4 * across), height * down + 0.5), layout="constrained")
     for at, ((mode, family), timings) in enumerate(panels.items(), 1):
         axes = figure.add_subplot(down, across, at)
@@ -108,18 +101,18 @@ def _figure(result: Result, titled: bool) -> Figure:
         figure.suptitle(
             "Snakes and Ladders: time per board (lower is better)", x=0.01, ha="left", fontsize=13
         )
-    caption = (
-        f"Bars are 95% intervals against {result.baseline}. An arrow marks one that goes further."
-    )
-    caption += f"\n{shortened(rankings.setting(result), 130)}" if titled else ""
-    figure.supxlabel(
-        "\n".join(map(one_line, caption.split("\n"))), x=0.01, ha="left", fontsize=7.5, color=_INK
-    )
+    caption = [
+        f"Bars are 95% intervals against {one_line(str(result.baseline))}. "
+        "An arrow marks one that goes further."
+    ]
+    if titled:
+        caption.append(shortened(rankings.setting(result), 130))
+    figure.supxlabel("\n".join(caption), x=0.01, ha="left", fontsize=7.5, color=_INK)
     return figure
 
 
 def _lines(axes: Axes, timings: Sequence[Timing], names: list[str]) -> None:
-    ends = []
+    ends = []  # of each line: its seconds, its cells, and its solver's place in `names`
     for at, name in enumerate(names):
         if own := [timing for timing in timings if timing.solver == name]:
             cells, seconds = [t.cells for t in own], [t.seconds_per_board for t in own]
@@ -136,8 +129,12 @@ def _lines(axes: Axes, timings: Sequence[Timing], names: list[str]) -> None:
     axes.grid(color=_GRID)
     low, high = axes.get_ylim()
     _time_axis(axes.yaxis, high / low)
+    _label_lines(axes, ends, names)
 
-    # Labels stand in the lines' order, each pushed up just clear of the one below.
+
+def _label_lines(axes: Axes, ends: list[tuple[float, int, int]], names: list[str]) -> None:
+    """In the lines' order, each pushed up just clear of the one below."""
+    low, high = axes.get_ylim()
     gap, places = min(0.06, 1 / len(ends)), [-1.0]
     for seconds_at_end, _, _ in sorted(ends):
         places.append(max(math.log(seconds_at_end / low) / math.log(high / low), places[-1] + gap))

@@ -44,11 +44,8 @@ def render(result: Result) -> str:
 
 
 def fragment(result: Result) -> str:
-    return (
-        _environment()
-        .get_template("fragment.html")
-        .render(**_contents(result), chart="", blocks=None)
-    )
+    template = _environment().get_template("fragment.html")
+    return template.render(**_contents(result), chart="", blocks=None)
 
 
 def fragment_of_blocks(blocks: Iterable[Block]) -> str:

@@ -12,7 +12,7 @@ from rich.table import Table as RichTable
 from rich.text import Text
 
 from bench.report import board_text
-from bench.report.blocks import VERDICT, WINNER, Block, Column, Table
+from bench.report.blocks import UNSURE, VERDICT, WINNER, Block, Column, Table
 from bench.report.stories import Story
 from generators import Board
 
@@ -76,7 +76,7 @@ class Screen:
     def wide_table(self, table: Table) -> None:
         """Nothing is dropped: columns that do not fit go on in a further grid below."""
         marked = [
-            [row[0], *(c if c.endswith(WINNER) else c + _NO_MARK for c in row[1:])]
+            [row[0], *(c if c.endswith((WINNER, UNSURE)) else c + _NO_MARK for c in row[1:])]
             for row in table.rows
         ]
         headings = [

@@ -2,15 +2,15 @@
 
 import math
 import statistics
+from collections.abc import Iterator
 
 from bench.report import rankings
-from bench.report.blocks import WINNER, Column, Table
+from bench.report.blocks import UNSURE, WINNER, Column, Table
 from bench.report.rankings import Workload, workload
 from bench.results.schema import Result, Timing
 from bench.stats.ranks import growth_exponent
 from bench.wording import duration, one_line
 
-_MODES = {"call": "call", "batch": "batch", "program": "program"}
 _MISSING = {
     "max-cells": "too big",
     "timeout": "too slow",
@@ -18,82 +18,90 @@ _MISSING = {
     "memory": "memory",
     "remembers": "no rank",
 }
-_NO_SUCH_FORM = "-"
+_NO_SUCH_MODE = "-"
+
+Times = dict[Workload, dict[str, Timing]]  # each column's, by solver
 
 
 def summary(result: Result, *, growth: bool = False) -> Table | None:
     if not result.timings:
         return None
-    workloads = rankings.workloads(result)
-    times: dict[tuple[str, Workload], Timing] = {(t.solver, workload(t)): t for t in result.timings}
-    for each in workloads:
-        if baseline := rankings.stand_in(
-            result, [t for t in result.timings if workload(t) == each]
-        ):
-            times[baseline.solver, each] = baseline
+    times = {each: _column(result, each) for each in rankings.workloads(result)}
     missing = {(r.solver, workload(r)): _MISSING.get(r.cause, "left out") for r in result.left_out}
-    names = sorted(
-        dict.fromkeys(name for name, _ in [*times, *missing]), key=lambda n: _lag(n, times)
-    )
+    found = [name for column in times.values() for name in column] + [name for name, _ in missing]
+    names = sorted(dict.fromkeys(found), key=lambda name: _lag(name, times))
 
     def cell(name: str, each: Workload) -> str:
-        if timing := times.get((name, each)):
-            return duration(timing.seconds_per_board) + (WINNER if timing.rank == 1 else "")
-        return missing.get((name, each), _NO_SUCH_FORM)
+        if timing := times[each].get(name):
+            return duration(timing.seconds_per_board) + _mark(timing, times[each])
+        return missing.get((name, each), _NO_SUCH_MODE)
 
-    columns = [
-        Column(f"{_MODES.get(mode, mode)}\n{one_line(family)}\n{cells:,}", numeric=True)
-        for mode, family, cells in workloads
-    ]
-    rows = [[one_line(name), *(cell(name, each) for each in workloads)] for name in names]
-    notes = [
-        f"Columns give the mode, the family and the cells. {WINNER} marks the fastest, and any "
-        "that it did not clearly beat."
-    ]
-    if any(_NO_SUCH_FORM in row[1:] for row in rows):
-        notes.append(
-            f"{_NO_SUCH_FORM} means that the solver has no such mode, or was not reached in time."
-            if result.interrupted
-            else f"{_NO_SUCH_FORM} means that the solver has no such mode."
-        )
-    if missing:
-        notes.append("Each workload's own table says why a solver is left out of it.")
-    for family in dict.fromkeys(
-        family for mode, family, _ in workloads if mode == "call" and growth
-    ):
+    headings = [f"{mode}\n{one_line(family)}\n{cells:,}" for mode, family, cells in times]
+    rows = [[one_line(name), *(cell(name, each) for each in times)] for name in names]
+    notes = list(_notes(result, [cell for row in rows for cell in row[1:]]))
+    if growth and (exponents := _growth(result, names)):
+        headings += [f"growth\n{one_line(family)}" for family in exponents]
+        rows = [[*row, *more] for row, *more in zip(rows, *exponents.values(), strict=True)]
+        notes.append("Growth is the exponent k for which time best fits cells^k.")
+    columns = [Column("solver"), *(Column(heading, numeric=True) for heading in headings)]
+    return Table("Time per board", columns, rows, [" ".join(notes)])
+
+
+def _column(result: Result, each: Workload) -> dict[str, Timing]:
+    timings = [timing for timing in result.timings if workload(timing) == each]
+    baseline = rankings.stand_in(result, timings)
+    return {timing.solver: timing for timing in [*timings, *filter(None, [baseline])]}
+
+
+def _mark(timing: Timing, column: dict[str, Timing]) -> str:
+    """A column has one mark, on its lowest time."""
+    if timing is not min(column.values(), key=lambda each: each.seconds_per_board):
+        return ""
+    others = (each for each in column.values() if each is not timing)
+    return WINNER if all(_clearly_beats(timing, other) for other in others) else UNSURE
+
+
+def _clearly_beats(lowest: Timing, other: Timing) -> bool:
+    """A baseline that stands in has no rank, so then the verdict against it decides."""
+    if lowest.rank and other.rank:
+        return lowest.rank < other.rank
+    return lowest.versus_baseline == "faster" or other.versus_baseline == "slower"
+
+
+def _notes(result: Result, cells: list[str]) -> Iterator[str]:
+    yield "Columns give the mode, the family and the cells."
+    if any(cell.endswith(WINNER) for cell in cells):
+        yield f"{WINNER} marks the fastest."
+    if any(cell.endswith(UNSURE) for cell in cells):
+        yield f"{UNSURE} marks a lowest time that did not clearly beat all the others."
+    if _NO_SUCH_MODE in cells:
+        too_late = ", or was not reached in time" if result.interrupted else ""
+        yield f"{_NO_SUCH_MODE} means that the solver has no such mode{too_late}."
+    if result.left_out:
+        yield "Each workload's own table says why a solver is left out of it."
+
+
+def _growth(result: Result, names: list[str]) -> dict[str, list[str]]:
+    """Each solver's exponent in single calls, for the families that have three sizes."""
+    calls = [timing for timing in result.timings if timing.mode == "call"]
+    columns = {}
+    for family in dict.fromkeys(timing.family for timing in calls):
         exponents = [
-            growth_exponent(
-                [
-                    t
-                    for t in result.timings
-                    if (t.solver, t.mode, t.family) == (name, "call", family)
-                ]
-            )
+            growth_exponent([t for t in calls if (t.solver, t.family) == (name, family)])
             for name in names
         ]
-        if any(exponent is not None for exponent in exponents):
-            columns.append(Column(f"growth\n{one_line(family)}", numeric=True))
-            for row, exponent in zip(rows, exponents, strict=True):
-                row.append("" if exponent is None else f"{exponent:.2f}")
-    if len(columns) > len(workloads):
-        notes.append(
-            "Growth is the exponent k for which time best fits cells^k. It needs three sizes."
-        )
-    return Table("Time per board", [Column("solver"), *columns], rows, [" ".join(notes)])
+        columns[family] = ["" if each is None else f"{each:.2f}" for each in exponents]
+    return {family: column for family, column in columns.items() if any(column)}
 
 
-def _lag(name: str, times: dict[tuple[str, Workload], Timing]) -> tuple[int, float]:
-    """How far a solver is behind the winners, in the first mode that it has."""
-    own = [timing for (solver, _), timing in times.items() if solver == name]
-    if not own:
-        return len(rankings.MODES), 0
-    first = min(list(rankings.MODES).index(timing.mode) for timing in own)
-    lags = [
-        math.log(
-            t.seconds_per_board
-            / min(o.seconds_per_board for (_, w), o in times.items() if w == workload(t))
-        )
-        for t in own
-        if list(rankings.MODES).index(t.mode) == first
-    ]
-    return first, statistics.fmean(lags)
+def _lag(name: str, times: Times) -> tuple[int, float]:
+    """How far a solver is behind the lowest times, in the first mode that it has."""
+    for place, mode in enumerate(rankings.MODES):
+        columns = [column for each, column in times.items() if each[0] == mode and name in column]
+        lags = [
+            column[name].seconds_per_board / min(t.seconds_per_board for t in column.values())
+            for column in columns
+        ]
+        if lags:
+            return place, statistics.fmean(map(math.log, lags))
+    return len(rankings.MODES), 0

@@ -2,35 +2,41 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from bench.runners.solver import Solver
 from bench.wording import one_line
 
+_MOST_PARTS = 64
+
 
 def distinct(given: Iterable[Solver]) -> list[Solver]:
-    """Drop repeats, and lengthen names until no two look the same."""
+    """Drop repeats, and change names until no two look the same."""
     unique: dict[object, Solver] = {}
     for solver in given:
         if solver.key not in unique or solver.named > unique[solver.key].named:
             unique[solver.key] = solver
-    solvers = list(unique.values())
-    for parts in range(1, 64):
+    return list(_numbered(_with_paths(list(unique.values()))))
+
+
+def _with_paths(solvers: list[Solver]) -> list[Solver]:
+    """Names that clash get ever more of their paths, for as long as that could tell them apart."""
+    for parts in range(1, _MOST_PARTS):
         clashes = _clashes(solvers)
-        # A longer path is of no use if it still looks the same.
-        longer = [_lengthened(s, parts) if _look(s.name) in clashes else s for s in solvers]
         if not clashes or (parts > 1 and _look_alike_paths(solvers, clashes)):
             break
-        solvers = longer
-    clashes, seen = _clashes(solvers), Counter[str]()
-    for at, solver in enumerate(solvers):
-        if (look := _look(solver.name)) in clashes:
-            seen[look] += 1
-            if seen[look] > 1:
-                solvers[at] = replace(solver, name=f"{solver.name} #{seen[look]}")
+        solvers = [_lengthened(s, parts) if _look(s.name) in clashes else s for s in solvers]
     return solvers
+
+
+def _numbered(solvers: list[Solver]) -> Iterator[Solver]:
+    seen = Counter[str]()
+    for solver in solvers:
+        seen[_look(solver.name)] += 1
+        number = seen[_look(solver.name)]
+        yield replace(solver, name=f"{solver.name} #{number}") if number > 1 else solver
 
 
 def _look(name: str) -> str:

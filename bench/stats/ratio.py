@@ -27,9 +27,7 @@ class Ratio:
     log: float
     standard_error: float
     degrees_of_freedom: float
-    alternative: "Ratio | None" = (
-        None  # another reading of the samples, which the interval spans too
-    )
+    alternative: "Ratio | None" = None  # another reading, which the interval spans too
 
     @staticmethod
     def from_interval(value: float, high: float, rounds: int) -> "Ratio":

@@ -60,10 +60,8 @@ def tables(request: Request, passed: Mapping[str, Examination]) -> list[Table]:
 
 
 def _workloads(request: Request, passed: Mapping[str, Examination]) -> Iterator[Workload]:
-    others = [each for name, each in passed.items() if name != request.baseline] or list(
-        passed.values()
-    )
-    any_size = any("call" in each.runner.modes for each in others)
+    others = [each for name, each in passed.items() if name != request.baseline]
+    any_size = any("call" in each.runner.modes for each in others or passed.values())
     names = [] if request.is_cases_alone else list(request.families or ["uniform"])
     shapes = []
     for family in names:
@@ -80,14 +78,7 @@ def _workloads(request: Request, passed: Mapping[str, Examination]) -> Iterator[
     by_mode: dict[Mode, list[tuple[str, int]]] = {
         "call": shapes + deep,
         "batch": [shape for shape in shapes if shape[1] <= MOST_BATCH_CELLS],
-        "program": [
-            (
-                family if cells == CONTEST_CELLS or families.has_any_size(family) else "uniform",
-                cells,
-            )
-            for family in names
-            for cells in site_sizes
-        ],
+        "program": [(_family_at(cells, family), cells) for family in names for cells in site_sizes],
     }
     for mode, chosen in by_mode.items():
         yield from (
@@ -98,6 +89,10 @@ def _workloads(request: Request, passed: Mapping[str, Examination]) -> Iterator[
             cases = tuple(case for case in request.cases if case.cells == cells)
             if mode != "batch" or (cells <= MOST_BATCH_CELLS and len(cases) > 1):
                 yield Workload(mode, CASES, cells, request.seed, cases)
+
+
+def _family_at(cells: int, wanted: str) -> str:
+    return wanted if cells == CONTEST_CELLS or families.has_any_size(wanted) else "uniform"
 
 
 def _usual_size(site: str) -> int:

@@ -101,14 +101,13 @@ class Sampler:
         for runner in [*self._runners.values(), self._yardstick]:
             runner.stop()
 
-    def _start(self, runner: Runner) -> Startup | CannotRun:
-        for last_try in False, True:
-            try:
-                return runner.start_timing(self._warm_up.batch, self._cores)
-            except CannotRun as error:
-                if last_try or not error.fault.may_be_innocent:
-                    return error
-        raise AssertionError
+    def _start(self, runner: Runner, *, may_retry: bool = True) -> Startup | CannotRun:
+        try:
+            return runner.start_timing(self._warm_up.batch, self._cores)
+        except CannotRun as error:
+            if may_retry and error.fault.may_be_innocent:
+                return self._start(runner, may_retry=False)
+            return error
 
     def _warm_up_for(self, table: Table, rows: list[Row]) -> None:
         """A solver may load more code when it first meets a board of this size."""

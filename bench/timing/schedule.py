@@ -139,13 +139,9 @@ class Schedule:
         if len(rounds) < _FEWEST_ROUNDS_TO_STOP or len(processes) < _FEWEST_PROCESSES_TO_STOP:
             return False
         boards = None if table.workload.cases else sum(each.boards for each in rounds)
-        if (
-            boards
-            and boards < 2 * ENOUGH_BOARDS
-            and table.workload.cells <= 1000
-            and table.workload.mode != "program"
-        ):
-            return False
+        boards_are_cheap = table.workload.cells <= 1000 and table.workload.mode != "program"
+        if boards and boards < 2 * ENOUGH_BOARDS and boards_are_cheap:
+            return False  # a rare slow board may be still to come
         return all(self._is_clear(ratio, boards) for ratio in ratios)
 
     def _is_clear(self, ratio: Ratio, boards: int | None) -> bool:

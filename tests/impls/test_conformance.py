@@ -16,29 +16,8 @@ import impls
 from generators import Batch, Board, families, reference, text
 
 NAMES = [found.name for found in pkgutil.iter_modules(impls.__path__) if not found.ispkg]
-AROUND_WORDS = [
-    2,
-    3,
-    7,
-    8,
-    13,
-    63,
-    64,
-    65,
-    69,
-    70,
-    100,
-    103,
-    104,
-    127,
-    128,
-    129,
-    134,
-    191,
-    192,
-    193,
-    700,
-]
+AROUND_WORDS = [2, 3, 7, 8, 13, 63, 64, 65, 69, 70, 100, 103, 104]
+AROUND_WORDS += [127, 128, 129, 134, 191, 192, 193, 700]
 
 
 @pytest.fixture(scope="module", params=[name for name in NAMES if not name.startswith("_")])

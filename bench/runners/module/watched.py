@@ -164,9 +164,8 @@ class WatchedWorker:
         ]
         shown = [f'  File "{file}", line {line}{rest}' for file, line, rest in frames]
         own = [line for file, line, _ in frames if file == self._prepared.source_path]
-        return clipped("\n".join([f"{what}, at:", *shown]) if shown else what), max(
-            own[-1:], default=None
-        )
+        detail = "\n".join([f"{what}, at:", *shown]) if shown else what
+        return clipped(detail), own[-1] if own else None
 
 
 def _unescaped(path: str) -> str:
