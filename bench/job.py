@@ -103,10 +103,7 @@ class Job:
                 path = store.save(result)
                 self.progress.note(f"Saved as {path}")
                 if result.kind == "run":
-                    versions = [
-                        (s.snapshot, s.revision) for s in self.solvers if s.snapshot and s.words
-                    ]
-                    revisions.keep(path, versions)
+                    revisions.keep(path, result, self.solvers)
         except OSError as error:
             way_out = "" if self.json else " --json PATH saves it elsewhere."
             self.progress.note(

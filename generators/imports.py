@@ -3,16 +3,18 @@
 import ast
 import posixpath
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+
+OUR_PACKAGES = ("bench", "generators", "impls")
 
 Reader = Callable[[str], str | None]  # a file's text, by its path from the first file's folder
 
 
-def own_modules(path: Path, read: Reader) -> dict[str, str]:
-    """Each module that the file uses from its own folder or package, and that module's file.
+def own_modules(path: Path, read: Reader, roots: Sequence[str] = ()) -> dict[str, str]:
+    """Each module that the file uses from its folder, its package or `roots`, and its file.
 
-    The files are given as paths from the file's folder. Imports of imports are followed.
+    Files and roots are given as paths from the file's folder. Imports of imports are followed.
     """
     package = _package(path.parent, read)
     found: dict[str, str] = {}
@@ -20,7 +22,7 @@ def own_modules(path: Path, read: Reader) -> dict[str, str]:
     while waiting:
         file, inside = waiting.pop()
         for name in _imported_names(read(file) or "", inside):
-            if name not in found and (imported := _locate(name, package, read)):
+            if name not in found and (imported := _locate(name, package, roots, read)):
                 found[name] = imported
                 is_package = posixpath.basename(imported) == "__init__.py"
                 waiting.append((imported, name if is_package else name.rpartition(".")[0]))
@@ -37,11 +39,15 @@ def _package(folder: Path, read: Reader) -> str:
     return ".".join(names)
 
 
-def _locate(name: str, package: str, read: Reader) -> str | None:
-    stem = name.replace(".", "/")
-    if package and name.partition(".")[0] == package.partition(".")[0]:
-        stem = posixpath.relpath(f"/{stem}", "/" + package.replace(".", "/"))
-    files = posixpath.normpath(f"{stem}/__init__.py"), f"{stem}.py"
+def _locate(name: str, package: str, roots: Sequence[str], read: Reader) -> str | None:
+    stem, top = name.replace(".", "/"), name.partition(".")[0]
+    if top == package.partition(".")[0]:
+        stems = [posixpath.relpath(f"/{stem}", "/" + package.replace(".", "/"))]
+    elif top in OUR_PACKAGES:
+        stems = [stem]
+    else:
+        stems = [stem, *(f"{root}/{stem}" for root in roots)]
+    files = (posixpath.normpath(each + end) for each in stems for end in ("/__init__.py", ".py"))
     return next((file for file in files if read(file) is not None), None)
 
 

@@ -106,6 +106,15 @@ class Cli:
         lines = "".join(f"    {line}\n" for line in body.splitlines())
         return self.write(f"{name}.py", f"{head}def solve(board):\n{lines}")
 
+    def commit(self):
+        """Commit the whole folder with git, and return the commit."""
+        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
+        for command in ["init", "-q"], ["add", "."], ["commit", "-qm", "all"]:
+            subprocess.run([*git, *command], cwd=self.folder, check=True)
+        return subprocess.check_output(
+            [*git, "rev-parse", "HEAD"], cwd=self.folder, text=True
+        ).strip()
+
     @property
     def result(self):
         return json.loads(max((self.folder / ".bench/runs").glob("*.json")).read_bytes())

@@ -12,7 +12,7 @@ from bench.check.slots import Slots
 from bench.check.sweep import Sweep
 from bench.results.schema import Failure, Mode, SolverResult
 from bench.runners.interface import OVER_A_LIMIT, Runner, unavailable
-from bench.runners.program.languages import BY_SUFFIX
+from bench.runners.program.languages import BY_SUFFIX, max_cells_line
 from bench.runners.solver import Solver
 from bench.wording import counted
 from bench.workload import cases
@@ -150,9 +150,10 @@ class Examination:
                 raise unavailable(finding.fault.detail)
             if self._is_for_100_cells():
                 self.larger, self.only_100_cells = None, True
+                line = max_cells_line(self.solver.path)
                 self.notes.append(
                     "It fails even on an empty board of another size, so it was checked at 100 "
-                    "cells only. To say that this is intended, set MAX_CELLS = 100 in its file."
+                    f"cells only. If that is intended, add to its file: {line}"
                 )
                 return
             if finding.fault.verdict not in OVER_A_LIMIT:

@@ -11,6 +11,7 @@ from bench.check.shrink import shrink
 from bench.check.sweep import HURRIED, SCREEN_SECONDS
 from bench.results.schema import BlowUp, Failure
 from bench.runners.interface import OVER_A_LIMIT, Fault, Runner, unavailable
+from bench.runners.program.languages import max_cells_line
 from bench.runners.solver import Solver
 from generators import Batch, Board, reference, text
 from generators.rules import CONTEST_CELLS
@@ -162,7 +163,8 @@ class Investigation:
     def _detail(self, board: Board, fault: Fault) -> str:
         detail = fault.detail
         if "call" in self.runner.modes and board.cells > CONTEST_CELLS and self.site == BAEKJOON:
-            detail += "\nIf it is only meant for small boards, say so in its file: MAX_CELLS = 100"
+            line = max_cells_line(self.solver.path)
+            detail += f"\nIf it is only meant for small boards, add to its file: {line}"
         return detail.strip("\n")
 
     def _code(self, line: int | None) -> str:

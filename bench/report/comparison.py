@@ -68,9 +68,13 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
         yield Paragraph(
             one_line(f"{name} has no time where the old side has one: {places}."), "bad"
         )
-    if failed:
-        yield Paragraph(one_line(f"The gate fails because of {', '.join(failed)}."), "bad")
+    for name in failed:
+        broken = f"{name} has failed its check"
+        if name == gate.baseline:
+            broken += ", so there is no baseline to compare with"
+        yield Paragraph(one_line(f"{broken}."), "bad")
     if gate.status:
+        yield Paragraph("The gate fails.", "bad")
         return
     for row in gate.undecided[:_MOST_UNDECIDED]:
         moved = f"{row[0].solver}, {_place(row[0])}: {_moved(row)}."
@@ -91,9 +95,9 @@ def _described(path: str, result: Result) -> str:
 
 def _method(rows: int) -> str:
     method = (
-        "Old and new are times per board, as measured. The net change allows for the machine "
-        "having become faster or slower. A verdict of faster or slower needs the whole interval "
-        f"to be beyond {percent(LEAST_EFFECT)}."
+        "Old and new are times per board, as measured. The net change in time allows for the "
+        "machine's own change of speed, so it can differ from theirs. A verdict of faster or "
+        f"slower needs the whole interval to be beyond {percent(LEAST_EFFECT)}."
     )
     if rows >= 10:
         method += (

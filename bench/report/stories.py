@@ -47,7 +47,8 @@ def _tell(solver: SolverResult, brief: bool) -> Iterator[Story]:
     title = one_line(solver.source or solver.name)
     remarks = [one_line(note) for note in solver.notes]
     if solver.source and not (brief and solver.verdict == "ok"):
-        remarks.append(one_line(f"It was run as {solver.taken_as}."))
+        verb = "compiled" if solver.verdict == "compile-error" else "run"
+        remarks.append(one_line(f"It was {verb} as {solver.taken_as}."))
     if solver.failures:
         for at, failure in enumerate(solver.failures):
             yield _failure(title, solver, failure, [] if at else remarks, also=at > 0)

@@ -45,7 +45,8 @@ def coverage(result: Result) -> str:
         return meaning
     usual, *others = sorted(by_size, key=lambda size: -len(by_size[size]))
     exceptions = "".join(f"; for {listed(by_size[size], 4)}, up to {size:,}" for size in others)
-    return f"{meaning} Solvers called in process had boards of up to {usual:,} cells{exceptions}."
+    checked = f"were checked at up to {usual:,} cells"
+    return f"{meaning} Solvers called in process {checked}{exceptions}."
 
 
 def why(solver: SolverResult) -> str:

@@ -3,7 +3,6 @@
 import inspect
 import linecache
 import sys
-import sysconfig
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -13,9 +12,9 @@ import cloudpickle
 
 from bench.errors import InputError
 from bench.runners.solver import Snapshot, Solver
+from bench.solvers.snapshots import is_installed
 from bench.wording import one_line
-
-_OUR_PACKAGES = ("bench", "generators", "impls")
+from generators.imports import OUR_PACKAGES
 
 
 def solver_of(function: Callable[..., object]) -> Solver:
@@ -77,12 +76,11 @@ def _reached_from(module: ModuleType | None) -> list[ModuleType]:
 
 def _is_own(module: ModuleType) -> bool:
     file = Path(vars(module).get("__file__") or "")
-    installed = {"site-packages", "dist-packages"}.intersection(file.parts)
     return (
         file.suffix == ".py"
         and sys.modules.get(module.__name__) is module
-        and module.__name__.partition(".")[0] not in _OUR_PACKAGES
-        and not (installed or file.is_relative_to(sysconfig.get_path("stdlib")))
+        and module.__name__.partition(".")[0] not in OUR_PACKAGES
+        and not is_installed(file)
     )
 
 

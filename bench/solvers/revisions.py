@@ -2,6 +2,7 @@
 
 import posixpath
 import subprocess
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import msgspec
 
 from bench.errors import InputError
 from bench.results import files, store
-from bench.runners.solver import Snapshot
+from bench.results.schema import Result
+from bench.runners.solver import Snapshot, Solver
 from bench.solvers import snapshots
 
 LAST = "last"
@@ -22,6 +24,7 @@ class _Kept(msgspec.Struct):
     path: str  # from the working folder, so that the folder may be moved
     revision: str | None
     files: dict[str, bytes]
+    passed: bool = True
 
 
 def current_revision(snapshot: Snapshot) -> str | None:
@@ -41,13 +44,11 @@ def at_revision(path: Path, revision: str) -> tuple[Snapshot, str]:
     prefix = (
         _git(folder, "rev-parse", "--show-prefix").decode(errors="surrogateescape").rstrip("\n")
     )
-    try:
-        verify = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
-        commit = _git(folder, *verify).decode().strip()
-    except InputError:
-        raise InputError(
-            f"git knows no revision {revision!r} here. In a shallow clone, fetch it first."
-        ) from None
+    if (commit := _commit(folder, revision)) is None:
+        hint = "In a shallow clone, fetch it first."
+        if _commit(folder, f"origin/{revision}"):
+            hint = f"Did you mean origin/{revision}?"
+        raise InputError(f"git knows no revision {revision!r} here. {hint}")
     listing = _git(folder, "ls-tree", "-rz", "--full-tree", "--name-only", commit)
     tracked = set(listing.decode(errors="surrogateescape").split("\0"))
 
@@ -60,27 +61,47 @@ def at_revision(path: Path, revision: str) -> tuple[Snapshot, str]:
     return snapshots.take(path, read, current=False), commit
 
 
-def as_last_run(path: Path) -> tuple[Snapshot, str | None]:
-    for run in reversed(store.saved().values()):
+def as_last_run(path: Path, note: Callable[[str], None]) -> tuple[Snapshot, str | None]:
+    """A version that failed has no time to compare with, so one that passed is preferred."""
+    versions = _kept_versions(path)
+    if (newest := next(versions, None)) is None:
+        raise InputError(
+            f"no saved run has kept {path.name} yet. Time it once, edit it, then use @last."
+        )
+    number, kept = newest
+    if not kept.passed and (earlier := next((v for v in versions if v[1].passed), None)):
+        note(f"{path.name} failed in run {number}, so @last is its version in run {earlier[0]}.")
+        kept = earlier[1]
+    return snapshots.take(path, kept.files.get, current=False), kept.revision
+
+
+def _kept_versions(path: Path) -> Iterator[tuple[int, _Kept]]:
+    """With their runs' numbers, newest first."""
+    for number, run in reversed(store.saved().items()):
         with suppress(OSError, msgspec.DecodeError):
             content = (SOURCES / f"{run.stem}.msgpack").read_bytes()
             for kept in msgspec.msgpack.decode(content, type=list[_Kept]):
                 if kept.path == _place(path) and path.name in kept.files:
-                    return snapshots.take(path, kept.files.get, current=False), kept.revision
-    raise InputError(
-        f"no saved run has kept {path.name} yet. Time it once, edit it, then use @last."
-    )
+                    yield number, kept
 
 
-def keep(run: Path, versions: list[tuple[Snapshot, str | None]]) -> None:
-    """Store a saved run's current sources, each with its revision, for `@last`."""
+def keep(run: Path, result: Result, solvers: Sequence[Solver]) -> None:
+    """Store the current sources of a saved run's files, for `@last`."""
+    passed = {solver.name for solver in result.solvers if solver.verdict == "ok"}
     kept = [
-        _Kept(_place(snapshot.path), revision, snapshot.files)
-        for snapshot, revision in versions
-        if snapshot.current
+        _Kept(_place(s.snapshot.path), s.revision, s.snapshot.files, s.name in passed)
+        for s in solvers
+        if s.words and s.snapshot and s.snapshot.current
     ]
     with suppress(UnicodeError):  # a file name that is not text
         files.replace(SOURCES / f"{run.stem}.msgpack", msgspec.msgpack.encode(kept))
+
+
+def _commit(folder: Path, revision: str) -> str | None:
+    with suppress(InputError):
+        verify = ("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return _git(folder, *verify).decode().strip()
+    return None
 
 
 def _place(path: Path) -> str:

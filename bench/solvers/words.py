@@ -39,7 +39,12 @@ class Resolver:
         if len(found) > 1:
             raise InputError(f"--baseline takes one solver, and {given} is {len(found)}")
         solvers = naming.distinct([*solvers, *found])
-        return solvers, next(solver.name for solver in solvers if solver.key == found[0].key)
+        baseline = next(solver for solver in solvers if solver.key == found[0].key)
+        for other in solvers if baseline.version else []:
+            same = (other.digest, other.function) == (baseline.digest, baseline.function)
+            if same and other is not baseline:
+                self._note(f"{other.name} and {baseline.name} have the same source.")
+        return solvers, baseline.name
 
     def _find(self, given: Given) -> list[Solver]:
         if callable(given):
@@ -88,7 +93,7 @@ class Resolver:
             snapshot = snapshots.take(path, snapshots.from_disk(path))
             revision = revisions.current_revision(snapshot)
         elif version == revisions.LAST:
-            snapshot, revision = revisions.as_last_run(path)
+            snapshot, revision = revisions.as_last_run(path, self._note)
         else:
             snapshot, revision = revisions.at_revision(path, version)
         solver = replace(sources.solver_of(snapshot, word, function, self._site), revision=revision)

@@ -21,6 +21,7 @@ class Gate:
     failed: list[SolverResult]
     lost: list[Timing]  # what the new side lacks
     cannot_judge: Literal["interrupted", "nothing-in-common"] | None
+    baseline: str | None = None  # the old side, where both are in one run
 
     @property
     def slower(self) -> list[Row]:
@@ -73,7 +74,8 @@ def against_baseline(result: Result, limit: float) -> Gate:
         for name in others
         if t.solver == result.baseline and (name, t.mode, t.family, t.cells) not in have
     ]
-    gate = Gate(limit, LEAST_EFFECT, rows, [s for s in result.solvers if s.failed], lost, None)
+    failed = [solver for solver in result.solvers if solver.failed]
+    gate = Gate(limit, LEAST_EFFECT, rows, failed, lost, None, result.baseline)
     return _unless(gate, result.interrupted, bool(rows or lost))
 
 

@@ -17,7 +17,8 @@ def timings(table: Table, startup_seconds: Mapping[str, float]) -> Iterator[Timi
     samples, workload = table.samples(), table.workload
     baseline = next((row for row in samples if row.is_baseline), None)
     listed = [row for row in samples if not table.stands_in(row)]
-    for row, rank in zip(listed, ranks([samples[row] for row in listed]), strict=True):
+    places = ranks([samples[row] for row in listed], samples[baseline] if baseline else None)
+    for row, rank in zip(listed, places, strict=True):
         timing = Timing(
             solver=row.solver,
             mode=workload.mode,

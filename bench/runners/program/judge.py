@@ -5,7 +5,7 @@ import re
 from bench.runners.interface import Fault
 from bench.runners.process import posix
 from bench.runners.program.launch import Ending
-from bench.runners.program.toolchain import Source
+from bench.runners.program.toolchain import OWN, Source
 from bench.wording import clipped, counted, one_line
 
 _OUT_OF_MEMORY = re.compile(
@@ -103,7 +103,7 @@ def _in_users_terms(text: str, source: Source | None) -> str:
     text = re.sub(
         r"(?m)^\tat (?:java\.base/(?:jdk\.internal|java\.lang)\.reflect|Ladderbench).*\n", "", text
     )
-    in_scratch = rf"(?:/\S*/ladderbench-\w+/(?:\w+/)+)?\b{re.escape(source.name)}"
+    in_scratch = rf"(?:/\S*/ladderbench-\w+/(?:\w+/)+|{OWN}/)?\b{re.escape(source.name)}"
     return re.sub(in_scratch, lambda _: source.path.name, text)
 
 

@@ -8,6 +8,7 @@ the folder with its snapshot, `{origin}` the folder it came from, `{main}` the c
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from bench.runners.program.code import public_class
 
@@ -39,6 +40,7 @@ class Language:
     driver: str = ""  # the template that calls a site's function
     library: Command = ()  # builds a function that is called in process
     glue: str = ""  # the template that exports such a function
+    max_cells: str = "MAX_CELLS = 100"  # the line that limits such a function to small boards
 
 
 _NEIGHBOURS = ("-iquote", "{copy}", "-iquote", "{origin}")
@@ -80,6 +82,7 @@ LANGUAGES = [
         empty="#include <stdio.h>\nint main(void) {}",
         library=("gcc", *_SHARED, "-Werror=incompatible-pointer-types", "{source}", "-lm"),
         glue="glue.c",
+        max_cells="#define MAX_CELLS 100",
     ),
     Language(
         name="C++",
@@ -98,6 +101,7 @@ LANGUAGES = [
         driver="site.cpp",
         library=("g++", *_SHARED, "-std=gnu++2a", "{source}"),
         glue="glue.c",
+        max_cells="#define MAX_CELLS 100",
     ),
     Language(
         name="Java",
@@ -157,6 +161,7 @@ LANGUAGES = [
             *("--crate-type=cdylib", "-o", "a.out", "{source}"),
         ),
         glue="glue.rs",
+        max_cells="const MAX_CELLS: i32 = 100;",
     ),
     Language(
         name="Go",
@@ -193,3 +198,8 @@ LANGUAGES = [
     ),
 ]
 BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.suffixes}
+
+
+def max_cells_line(path: Path | None) -> str:
+    language = BY_SUFFIX.get(path.suffix.lower() if path else "", BY_SUFFIX[".py"])
+    return language.max_cells

@@ -21,6 +21,7 @@ from bench.runners.solver import as_utf8
 from bench.wording import clipped
 
 CHILD = Path(__file__).with_name("child")
+OWN = "unwrapped"  # a folder in a build
 _COMPILE_SECONDS = 120
 _PASSED_ON = ["PATH", "JAVA_HOME", "LD_LIBRARY_PATH"]  # toolchains need these to be found
 _FOR_COMPILERS = ["HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_HOME", "GOROOT"]
@@ -68,14 +69,14 @@ def compile(source: Source, command: Command, workspace: Workspace) -> Path:
     folder = workspace.folder()
     for name in source.neighbours:
         shutil.copy(source.copy / name, folder)
-    (folder / source.name).write_bytes(as_utf8(source.wrap(source.text)))
+    _write(source, folder)
     status, said = run(source, source.filled(command), folder, workspace)
     if posix.killed_from_outside(status):
         status, said = run(source, source.filled(command), folder, workspace)
     if not status:
         return folder
     said = said.replace(f"{folder}/", "").replace(str(source.copy), str(source.path.parent))
-    said = said.replace(source.name, source.path.name)
+    said = said.replace(f"{OWN}/{source.name}", source.name).replace(source.name, source.path.name)
     said = re.sub(r"import java\.io\.\*; .*stream\.\*; (.*)\n *\^", r"\1", said)  # the driver's own
     if status < 0 or _OUT_OF_RESOURCES.search(said):
         raise unavailable(
@@ -85,6 +86,16 @@ def compile(source: Source, command: Command, workspace: Workspace) -> Path:
     error = re.search(r"[Ee]rror(?:\[\w+\]| CS\d+)?: (.*)|\.go:\d+:\d+: (.*)", said)
     cause = (error[1] or error[2] or "") if error else ""
     raise CannotRun(Fault("compile-error", clipped(said, lines=14), cause=cause))
+
+
+def _write(source: Source, folder: Path) -> None:
+    """gcc quotes a line by its number, so a driver's `#line` must name a file with no driver."""
+    whole, marker = source.wrap(source.text), "\n#line 1\n"
+    if marker in whole:
+        whole = whole.replace(marker, f'\n#line 1 "{OWN}/{source.name}"\n', 1)
+        (folder / OWN).mkdir()
+        (folder / OWN / source.name).write_bytes(as_utf8(source.text))
+    (folder / source.name).write_bytes(as_utf8(whole))
 
 
 def run(source: Source, command: Command, folder: Path, workspace: Workspace) -> tuple[int, str]:

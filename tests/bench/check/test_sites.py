@@ -3,6 +3,7 @@
 # ruff: noqa: E501 (each solution is easiest to compare on one line)
 
 import json
+import re
 import shlex
 import shutil
 
@@ -89,6 +90,12 @@ def test_the_site_is_recognised_and_the_solution_is_right(checked, name):
 def test_a_form_that_is_not_supported_is_not_blamed(checked):
     assert checked["leetcode/h.go"]["verdict"] == "unavailable"
     assert "LeetCode" in checked["leetcode/h.go"]["detail"]
+
+
+@pytest.mark.skipif(not has_tool("a.cpp"), reason="g++ is not on the PATH")
+def test_a_compile_error_quotes_the_solutions_own_line(cli):
+    cli("check", cli.write("a.cpp", "int snakesAndLadders(int b) {\n  return oops;\n}"), status=1)
+    assert re.search(r"(?m)^a.cpp:2:.*\n +2 \| +return oops;", cli.solvers["a"]["detail"])
 
 
 def test_a_counterexample_is_a_small_grid_to_paste_and_the_repair_works(cli, data):

@@ -1,6 +1,11 @@
 """A solver runs from its source as it was when the job started."""
 
 import pytest
+from msgspec.structs import replace
+
+from bench.results import store
+from bench.solvers import revisions
+from bench.solvers.words import Resolver
 
 BREAKS = "for name in 'mine.py', 'helper.py': open(name, 'w').write('not Python')"
 
@@ -30,3 +35,41 @@ def test_a_traceback_names_the_users_file_and_the_line_that_ran(cli, prelude):
 def test_a_file_with_an_odd_name_wins_over_a_revision(cli):
     cli.write("mine.py@x.py", "from impls.python_bfs import solve")
     assert cli("solve", "--solver", "mine.py@x.py", cli.write("a.in", "0 0")).stdout == "17\n"
+
+
+def test_numbas_own_cache_does_not_hide_an_edit_to_a_helper(cli):
+    jitted = "import numba\n{}\n@numba.njit(cache=True)\ndef extra(): return {}\n"
+    mine = cli.solver(
+        "mine", "return extra()", jitted.format("from helper import extra as f", "f()")
+    )
+    for answer in 1, 2:
+        cli.write("helper.py", jitted.format("", answer))
+        assert cli("solve", "--solver", mine, cli.write("a.in", "0 0")).stdout == f"{answer}\n"
+
+
+@pytest.mark.parametrize("by_pythonpath", [True, False])
+def test_a_revision_has_its_own_helper_from_another_folder(cli, monkeypatch, by_pythonpath):
+    prelude = "sys.path.insert(0, os.path.dirname(os.path.dirname(__file__)))\n"
+    if by_pythonpath:
+        prelude = ""
+        monkeypatch.syspath_prepend(cli.folder)
+        cli.env["PYTHONPATH"] += f":{cli.folder}"
+    mine = cli.solver("solvers/mine", "return ANSWER", f"{prelude}from lib.core import ANSWER")
+    cli.write("lib/core.py", "ANSWER = 1")
+    cli.commit()
+    cli.write("lib/core.py", "ANSWER = 2")
+    board = cli.write("a.in", "0 0")
+    answers = [cli("solve", "--solver", word, board).stdout for word in (f"{mine}@HEAD", mine)]
+    assert answers == ["1\n", "2\n"]
+
+
+def test_last_skips_a_version_that_failed(cli, data, monkeypatch):
+    monkeypatch.chdir(cli.folder)
+    result, notes = store.load(data / "format-1.json"), []
+    for source, verdict in ("# good", "ok"), ("# bad", "wrong"):
+        solvers = Resolver(print).solvers([cli.write("mine.py", source)])
+        saved = replace(result, solvers=[replace(result.solvers[0], verdict=verdict)])
+        revisions.keep(store.save(saved), saved, solvers)
+    (last,) = Resolver(notes.append).solvers(["mine.py@last"])
+    assert last.snapshot.text == "# good"
+    assert notes == ["mine.py failed in run 2, so @last is its version in run 1."]

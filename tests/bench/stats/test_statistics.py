@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from bench import api
 from bench.results.schema import Samples
@@ -119,6 +120,11 @@ def test_few_boards_need_a_wide_margin_to_be_faster(speedup, boards, judgement):
 
 def test_rows_that_cannot_be_told_apart_share_a_rank():
     assert ranks(simulate_rounds(1, 0.5, 1, 1, 2)) == [1, 2, 2, 4]
+
+
+def test_a_row_that_is_slower_than_the_baseline_ranks_below_it_on_few_boards_too():
+    fast, slow = (replace(each, boards=[1]) for each in simulate_rounds(1, 1, 1.5))
+    assert (ranks([fast, slow]), ranks([fast, slow], baseline=fast)) == ([1, 1], [1, 2])
 
 
 def test_files_from_version_1_0_compare_as_they_did(data):

@@ -1,7 +1,6 @@
 """What `run` does with each kind of solver. calibrate.py measures how well it times."""
 
 import os
-import subprocess
 from collections import Counter
 
 import pytest
@@ -161,26 +160,18 @@ return int(open(path).read())"""
 
 
 def test_the_gate_races_a_revision_with_its_own_helper(cli):
-    def git(*arguments):
-        identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
-        return subprocess.check_output(["git", *identity, *arguments], cwd=cli.folder, text=True)
-
     mine = cli.solver(
         "mine", "return [right(board) for _ in range(helper.TIMES)][0]", "import helper"
     )
     cli.write("helper.py", "TIMES = 1")
-    for command in ["init", "-q"], ["add", "."], ["commit", "-qm", "first"]:
-        git(*command)
+    head = cli.commit()
     cli.write("helper.py", "TIMES = 4")
     options = ["--quick", "--cells", 100, "--family", "uniform,local", "--fail-over", "5%"]
     out = cli("run", mine, "--baseline", "mine.py@HEAD", *options, status=1).stdout
     assert "mine is more than 5% slower" in out
     assert {timing["family"] for timing in cli.result["timings"]} == {"uniform", "local"}
     new, old = cli.solvers["mine"], cli.solvers["mine@HEAD"]
-    assert (old["revision"], new["revision"]) == (
-        head := git("rev-parse", "HEAD").strip(),
-        f"{head}-dirty",
-    )
+    assert (old["revision"], new["revision"]) == (head, f"{head}-dirty")
     assert old["source_hash"] != new["source_hash"]
     assert (cli.folder / "helper.py").read_text() == "TIMES = 4"
 

@@ -2,6 +2,7 @@
 
 import linecache
 import os
+import re
 import sys
 from contextlib import suppress
 from importlib import abc, import_module, util
@@ -11,6 +12,8 @@ from types import ModuleType
 
 from bench.runners.solver import Snapshot
 
+_ASKS_FOR_A_CACHE = re.compile(r"""\bcache['"]?\s*[=:]""")
+
 
 def run(snapshot: Snapshot, copy: Path, name: str | None) -> ModuleType:
     """Import the snapshot's source as `name`, or else under its own name if that is free."""
@@ -18,14 +21,14 @@ def run(snapshot: Snapshot, copy: Path, name: str | None) -> ModuleType:
     folder = snapshot.path.parent
     if name is None:
         name = snapshot.path.stem
-        if not name.isidentifier() or _is_library(name, folder):
+        if not name.isidentifier() or _is_library(name, snapshot.path):
             name = "ladderbench_solver"
         if str(folder) not in sys.path:
             sys.path.append(str(folder))  # last, so that a neighbour shadows no library
     files = {
         module: file
         for module, file in snapshot.modules.items()
-        if "." in module or not _is_library(module, folder)
+        if "." in module or not _is_library(module, folder / file)
     }
     sys.meta_path.insert(0, _Importer(snapshot, copy, {**files, name: snapshot.path.name}))
     sys.modules.pop(name, None)  # an earlier edit of the same solver
@@ -35,10 +38,10 @@ def run(snapshot: Snapshot, copy: Path, name: str | None) -> ModuleType:
 class _Importer(abc.MetaPathFinder, abc.Loader):
     def __init__(self, snapshot: Snapshot, copy: Path, files: dict[str, str]) -> None:
         self._snapshot, self._files = snapshot, files
-        # `__file__` is the user's own, so that a solver finds its data. But numba trusts a cache
-        # by the file that the code names, so that is the user's only while the two are the same.
+        # `__file__` is the user's own, so that a solver finds its data. But numba keeps its cache
+        # beside the file that the code names, so that is the copy if the cache could mislead it.
         self._data_folder = snapshot.path.parent if snapshot.current else copy
-        self._code_folder = snapshot.path.parent if _is_on_disk(snapshot) else copy
+        self._code_folder = snapshot.path.parent if _suits_numbas_cache(snapshot) else copy
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         if name not in self._files:
@@ -56,7 +59,10 @@ class _Importer(abc.MetaPathFinder, abc.Loader):
         exec(compile(source, filename, "exec", dont_inherit=True), module.__dict__)
 
 
-def _is_on_disk(snapshot: Snapshot) -> bool:
+def _suits_numbas_cache(snapshot: Snapshot) -> bool:
+    """numba judges a cache by one file on the disk, so it overlooks an edit to a helper."""
+    if len(snapshot.texts) > 1 and any(map(_ASKS_FOR_A_CACHE.search, snapshot.texts.values())):
+        return False
     with suppress(OSError):
         return snapshot.current and all(
             (snapshot.path.parent / name).read_bytes() == snapshot.files[name]
@@ -65,12 +71,12 @@ def _is_on_disk(snapshot: Snapshot) -> bool:
     return False
 
 
-def _is_library(name: str, folder: Path) -> bool:
-    """Whether the name stands for something other than a file or package in the folder."""
+def _is_library(name: str, file: Path) -> bool:
+    """Whether the name stands for something other than this file."""
     try:
         found = util.find_spec(name)
     except ValueError:  # __main__
         return True
     if found is None or isinstance(found.loader, _Importer):
         return False
-    return found.origin not in (str(folder / f"{name}.py"), str(folder / name / "__init__.py"))
+    return found.origin is None or Path(found.origin).resolve() != file.resolve()
