@@ -77,9 +77,8 @@ def check(
     options.choice("--site", site, options.SITE_NAMES)
     copy = options.destination("--json", json)
     commands = options.several(command)
-    found = Resolver(_progress.note, site).solvers(
-        solvers or ([] if commands else ["all"]), commands
-    )
+    resolver = Resolver(_progress.note, site)
+    found = resolver.solvers(solvers or ([] if commands else ["all"]), commands)
     options.family(family, sizes or (100,), rules)
     options.site_sizes(site, sizes)
     given = _cases(cases, found, site, rules, _progress)
@@ -99,7 +98,7 @@ def check(
     ).for_site(site or BAEKJOON)
     lanes = min(jobs or min(8, machine.cores()), machine.boards_that_fit(max(sizes or [100])))
     crosscheck = Crosscheck(found, plan, limits, lanes, any_site=site is None)
-    job = Job(found, limits, _progress, save, copy)
+    job = Job(found, limits, _progress, save, copy, resolver.missing)
 
     def so_far() -> schema.Result:
         return schema.Result(
@@ -115,7 +114,7 @@ def check(
         crosscheck.run(workspace, _progress)
         if not no_repair and budget.repairable(crosscheck):
             _progress.counterexamples(job.with_replays(so_far()))
-            budget.repair_all(crosscheck, workspace, _progress, lanes)
+            job.notes += budget.repair_all(crosscheck, workspace, _progress, lanes)
 
     return _conduct(job, work, so_far)
 
@@ -155,7 +154,7 @@ def run(
         baseline_name, names, sizes, given, seed, quick, threads, limit, saved_failures=save
     )
     race = Race(found, request, limits)
-    job = Job(found, limits, _progress, save, copy)
+    job = Job(found, limits, _progress, save, copy, resolver.missing)
     return _conduct(job, lambda workspace: race.run(workspace, _progress), race.so_far)
 
 

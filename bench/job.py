@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from bench.runners.process.workspace import Workspace
 from bench.runners.solver import Solver
 from bench.solvers import revisions
 from bench.waiting import interruptibly
-from bench.wording import one_line
+from bench.wording import counted, listed, one_line
 from bench.workload import cases
 from generators import text
 from generators.sites import BAEKJOON, SITES
@@ -32,6 +32,7 @@ class Job:
     progress: Progress
     save: bool  # in .bench/
     json: Path | None
+    notes: list[str] = field(default_factory=list)  # to be kept with the result
     error: BaseException | None = None  # what ended it early, or kept the copy from being written
 
     def conduct(self, work: Callable[[Workspace], None], so_far: Callable[[], Result]) -> Result:
@@ -47,11 +48,17 @@ class Job:
                 self.error, stopped_by = error, _explained(error, workspace)
             # Before the workspace closes: that kills solvers, which would look like a crash.
             result = so_far()
+        finished = {solver.name for solver in result.solvers}
+        if left := [solver.name for solver in self.solvers if solver.name not in finished]:
+            self.notes.append(
+                f"{counted(len(left), 'solver')} got no verdict: {listed(left, 200)}."
+            )
         result = replace(
             self.with_replays(result, self.progress.note),
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             machine=machine.description(),
             versions=machine.versions(),
+            notes=list(map(one_line, self.notes)),
             interrupted=self.error is not None,
             stopped_by=one_line(stopped_by),
         )
@@ -79,7 +86,8 @@ class Job:
         try:
             stem = cases.failure_stem(solver.name, solver.path)
             path = cases.save_failure(stem, failure.input or failure.board)
-            if failure.recurs != "after-other-boards" and solver.words:
+            holds_it_all = failure.recurs != "after-other-boards" or failure.mode == "together"
+            if holds_it_all and solver.words:
                 arguments = ["check", *solver.words, "--cases", str(path)]
                 arguments += self._conditions(failure, site)
         except OSError as error:

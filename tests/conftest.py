@@ -125,6 +125,12 @@ class Cli:
 
 
 @pytest.fixture
+def brief_shrinking(monkeypatch):
+    """For tests that are not about the shrinker, which could spend its whole budget."""
+    monkeypatch.setattr("bench.check.crosscheck.SHRINK_SECONDS", 1)
+
+
+@pytest.fixture
 def cli(tmp_path):
     return Cli(tmp_path)
 

@@ -56,7 +56,9 @@ class Examination:
                 thorough=thorough and mode in ("call", "batch", "program"),
                 screening=mode == "program" and total >= _FEWEST_TO_SCREEN,
             )
-            sweep.run(lanes, chain(given, self._generated(mode)), self.plan.patience)
+            in_order = mode == "together"  # each board is to follow the one before it
+            chunks = chain(given, self._generated(mode))
+            sweep.run(lanes[:1] if in_order else lanes, chunks, self.plan.patience)
             blocked = [f for f in sweep.findings if f.fault.verdict == "unavailable"]
             if blocked and not self.sweeps:
                 raise unavailable(blocked[0].fault.detail)

@@ -1,5 +1,6 @@
 """Hold a solver's outcome against the right answers."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -33,7 +34,10 @@ class Finding:
 
 def signature(fault: Fault) -> Signature:
     """Equal for two sightings of one fault. A runaway meets whichever limit comes first."""
-    return OVER_LIMIT if fault.verdict in OVER_A_LIMIT else (fault.verdict, fault.cause, fault.line)
+    if fault.verdict in OVER_A_LIMIT:
+        return OVER_LIMIT
+    # A `void main` exits with whatever number was at hand.
+    return fault.verdict, re.sub(r"\d+", "", fault.cause), fault.line
 
 
 def mismatches(outcome: Outcome, expected: Numbers) -> Numbers:

@@ -10,10 +10,10 @@ from bench.check.finding import Answered, Finding, fault_in, fault_on, signature
 from bench.check.shrink import shrink
 from bench.check.sweep import HURRIED, SCREEN_SECONDS
 from bench.results.schema import BlowUp, Failure
-from bench.runners.interface import OVER_A_LIMIT, Fault, Runner, unavailable
+from bench.runners.interface import OVER_A_LIMIT, TOGETHER, Fault, Runner, unavailable
 from bench.runners.program.languages import max_cells_line
 from bench.runners.solver import Solver
-from generators import Batch, Board, reference, text
+from generators import Board, reference, text
 from generators.rules import CONTEST_CELLS
 from generators.sites import BAEKJOON, SITES
 
@@ -173,12 +173,15 @@ class Investigation:
 
     def _input_up_to(self, finding: Finding) -> list[Board]:
         """The boards that one process must answer for the last to fail: two, if two will do."""
-        boards = list(finding.batch[finding.fault.at // 10 * 10 : finding.fault.at + 1])
-        for earlier in boards[:-1]:
-            pair = Batch.from_boards([earlier, finding.board])
-            if self.runner.answer(pair, finding.mode).answers[1:].tolist() == [finding.fault.got]:
-                return [earlier, finding.board]
-        return boards
+        history = [board for batch in finding.earlier for board in batch]
+        earlier = [*history, *finding.batch[: finding.fault.at]][1 - 2 * TOGETHER :]
+        for board in reversed(earlier):
+            self.runner.stop()
+            fault_on(board, self.runner, finding.mode)
+            fault = fault_on(finding.board, self.runner, finding.mode)
+            if fault and (fault.verdict, fault.got) == (finding.fault.verdict, finding.fault.got):
+                return [board, finding.board]
+        return [*earlier, finding.board]
 
 
 def _kind(board: Board, fault: Fault, right: int | None = None) -> tuple[object, ...]:

@@ -1,5 +1,6 @@
 """What a solver's wrong answers, or the boards that get them, have in common."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from bench.check.finding import Answered
@@ -10,6 +11,7 @@ from generators.reference import Roll
 _FEWEST = 5  # boards on each side of a pattern
 _MOST_BOARDS = 600
 _MOST_CELLS = 400
+_NEARLY_ALWAYS = 0.9
 _CLEAR = 0.75  # the share of a pattern's boards that fail, and of the failures that it covers
 
 Measure = Callable[[Board, list[Roll]], int]
@@ -40,12 +42,20 @@ def of_the_answers(answered: Sequence[Answered]) -> Pattern | None:
     wrong = [(got, right) for _, got, right in answered if got != right]
     if len(wrong) < _FEWEST or len({right for _, right in wrong}) < 3:
         return None
-    counts = {"wrong_with": len(wrong), "boards_with": len(answered)}
-    if len({got for _, got, _ in answered}) == 1:
-        return Pattern(kind="constant", value=wrong[0][0], **counts)
+    ((usual, times),) = Counter(got for _, got, _ in answered).most_common(1)
+    if times > _NEARLY_ALWAYS * len(answered) and len(wrong) > len(answered) / 2:
+        return Pattern(
+            kind="constant",
+            value=usual,
+            wrong_with=sum(got == usual for got, _ in wrong),
+            boards_with=times,
+            boards_without=len(answered) - times,
+        )
     errors = {got - right for got, right in wrong if right > 0}
-    if len(errors) == 1 and len(wrong) > 0.9 * len(answered):
-        return Pattern(kind="offset", value=errors.pop(), **counts)
+    if len(errors) == 1 and len(wrong) > _NEARLY_ALWAYS * len(answered):
+        return Pattern(
+            kind="offset", value=errors.pop(), wrong_with=len(wrong), boards_with=len(answered)
+        )
     return None
 
 

@@ -24,6 +24,7 @@ ASSIGNMENTS = {
     *("assignment", "assignment_expression"),
     *("augmented_assignment", "augmented_assignment_expression"),
 }
+DECLARATIONS = {"declaration", "local_variable_declaration", "lexical_declaration"}
 FUNCTIONS = {
     *("function_definition", "function_declaration", "function_expression", "arrow_function"),
     *("method_declaration", "method_definition", "constructor_declaration", "lambda_expression"),
@@ -51,12 +52,9 @@ class Tree:
 
     @staticmethod
     def of(snapshot: Snapshot | None) -> "Tree | None":
-        if snapshot is None:
+        if snapshot is None or not can_parse(snapshot):
             return None
-        language = BY_SUFFIX.get(".py" if snapshot.lines else snapshot.path.suffix.lower())
-        if language is None or language.name not in _GRAMMARS:
-            return None
-        return Tree(snapshot.text, language.name, snapshot.lines)
+        return Tree(snapshot.text, _language(snapshot), snapshot.lines)
 
     @property
     def is_python(self) -> bool:
@@ -80,6 +78,15 @@ class Tree:
 
     def replaced(self, start: int, end: int, new: str) -> str:
         return (self.source[:start] + new.encode() + self.source[end:]).decode(errors="replace")
+
+
+def can_parse(snapshot: Snapshot | None) -> bool:
+    return snapshot is not None and _language(snapshot) in _GRAMMARS
+
+
+def _language(snapshot: Snapshot) -> str:
+    language = BY_SUFFIX.get(".py" if snapshot.lines else snapshot.path.suffix.lower())
+    return language.name if language else ""
 
 
 def walk(root: Node) -> Iterator[Node]:

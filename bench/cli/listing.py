@@ -62,4 +62,5 @@ def _version(solver: "SolverResult") -> str:
     facts: list[str] = [] if solver.verdict == "ok" else [solver.verdict]
     if version := source_version(solver):
         facts.append(version)
-    return f"{solver.name} ({', '.join(facts)})" if facts else solver.name
+    name = solver.source if "/" in solver.source and "/" not in solver.name else solver.name
+    return f"{name} ({', '.join(facts)})" if facts else name

@@ -8,6 +8,7 @@ from bench import options
 from bench.cli import output
 from bench.errors import InputError
 from bench.report import FORMATS, render
+from bench.wording import counted
 
 _BY_SUFFIX = {suffix: name for name, form in FORMATS.items() for suffix in form.suffixes}
 _OTHER_DOCUMENTS = {
@@ -57,11 +58,17 @@ def report(reference: str | None, form: str | None, path: Path | None) -> None:
             files.replace(path, content := render(chosen, result))
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-        output.note(f"Wrote {path} ({chosen})")
+        what = f"a {result.kind} of {counted(len(result.solvers), 'solver')}"
+        output.note(f"Wrote {path} ({chosen}) from {source}, {what}.")
         if chosen == "csv" and not content.isascii():
             output.note(
                 "Excel will garble its non-English text. For Excel, add --format excel-csv."
             )
+    if chosen in ("csv", "excel-csv"):  # the other formats hold these themselves
+        from bench.report import endings
+
+        for warning in endings.warnings(result):
+            output.note(warning.text)
 
 
 def _format_for(path: Path | None) -> str:

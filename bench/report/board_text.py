@@ -7,7 +7,7 @@ from generators.sites import SITES
 
 MOST_CELLS = 400
 _MOST_ROLLS = 40
-LEGEND = "[ ] best route    13^62 ladder    68v34 snake"
+LEGEND = "[ ] best route    ^ ladder up to    v snake down to"
 
 
 def columns(board: Board, site: str | None) -> int:

@@ -58,10 +58,11 @@ def explain(solver: SolverResult, failure: Failure, board: Board | None) -> Iter
 def _pattern(pattern: Pattern) -> str:
     value, boards = pattern.value, counted(pattern.boards_with, "board")
     if pattern.kind == "constant":
-        return (
-            f"It prints {value} whatever the input, on all {boards}. Is a sample still written "
-            "into it, or is the input never used?"
-        )
+        often = f"whatever the input, on all {boards}"
+        if pattern.boards_without:
+            often = f"on {boards}, and something else on only {pattern.boards_without:,}"
+        doubt = "Is a sample still written into it, or is the input never used?"
+        return f"It prints {value} {often}. {doubt}"
     if pattern.kind == "offset":
         size = "one" if abs(value) == 1 else abs(value)
         error = f"{size} too {'many' if value > 0 else 'few'}"

@@ -20,6 +20,7 @@ def warnings(result: Result) -> Iterator[Paragraph]:
         )
     elif result.interrupted:
         yield Paragraph("Interrupted: this is what was finished.", "warning")
+    yield from (Paragraph(one_line(note), "warning") for note in result.notes)
 
 
 def gate(result: Result) -> Iterator[Paragraph]:

@@ -68,7 +68,7 @@ class Screen:
             shown = _fitting(table, self._width)
             self._grid(table, shown)
             if hidden := [c.name for at, c in enumerate(table.columns) if at not in shown]:
-                self.prose(f"No room for: {', '.join(hidden)}.", "dim")
+                self.prose(f"A wider window would also show: {', '.join(hidden)}.", "dim")
         for note in table.notes:
             self.prose(note, "dim")
         self.verbatim()

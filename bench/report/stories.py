@@ -5,18 +5,22 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from rich.cells import cell_len
+
 from bench.report import board_text, causes
 from bench.results.schema import Failure, Repair, Result, SolverResult
 from bench.wording import counted, one_line, printable, shortened
 from generators import Board, BoardError, text
+from generators.rules import CONTEST_CELLS
+from generators.sites import BAEKJOON, SITES
 
 _MOST_LINES = 41
 _WAYS = {
-    "call": "ran in single calls",
-    "batch": "ran in batches",
-    "program": "ran normally",
-    "together": "ran several to a process",
-    "sanitized": "ran under the sanitizers",
+    "call": "in single calls",
+    "batch": "in batches",
+    "program": "in ordinary runs",
+    "together": "several to a process",
+    "sanitized": "under the sanitizers",
 }
 
 
@@ -76,7 +80,7 @@ def _coverage(solver: SolverResult) -> Iterator[str]:
         yield f"Tried: {', '.join(families)}."
     if len(solver.boards_by_mode) > 1:
         ways = (f"{count:,} {_WAYS[mode]}" for mode, count in solver.boards_by_mode.items())
-        yield f"Of these, {', '.join(ways)}."
+        yield f"Boards answered: {', '.join(ways)}."
     if solver.screened:
         fresh = counted(solver.boards - solver.screened, "board")
         yield f"{fresh} had a fresh process each, and the rest shared a warm one."
@@ -103,6 +107,8 @@ def _failure(
         headline += f" on {failure.found_on}"
     if failure.shrunk_from and failure.shrunk_from >= lines:
         headline += f", shrunk from {counted(failure.shrunk_from, 'jump')} to {lines - 1:,}"
+        if board and board.cells != CONTEST_CELLS and _has_several_sizes(solver.site):
+            headline += f" on {board.cells:,} cells"
     outcome = f"expected {failure.expected}"
     if failure.got is not None:
         outcome += f", got {failure.got}"
@@ -128,8 +134,12 @@ def _failure(
     )
 
 
+def _has_several_sizes(site: str | None) -> bool:
+    return site not in SITES or site == BAEKJOON or SITES[site].square
+
+
 def _difference(title: str, repair: Repair) -> str:
     old, *new = textwrap.dedent(printable(f"{repair.old}\n{repair.new}")).split("\n")
     place = f"{title}:{repair.line}  "
-    added = (f"{' ' * len(place)}+ {line}" for line in new if line.strip())
+    added = (f"{' ' * cell_len(place)}+ {line}" for line in new if line.strip())
     return "\n".join([f"{place}- {old}", *added])

@@ -9,7 +9,7 @@ _UNSTEADY = {"sometimes": "not deterministic", "after-other-boards": "keeps stat
 
 def verdicts(result: Result) -> Table:
     columns = [
-        Column("solver", narrowest=20),
+        Column("solver", narrowest=26),
         Column("form", drop_order=2),
         VERDICT,
         Column("boards", numeric=True, drop_order=3),
@@ -51,7 +51,7 @@ def coverage(result: Result) -> str:
 
 def why(solver: SolverResult) -> str:
     if solver.failures:
-        return "; ".join(dict.fromkeys(map(_why, solver.failures)))
+        return "; also ".join(dict.fromkeys(map(_why, solver.failures)))
     if solver.verdict == "ok":
         return "see its note" if solver.notes else ""
     return shortened(" ".join((solver.cause or solver.detail).split()), 40)
@@ -85,7 +85,7 @@ def _cause(failure: Failure) -> str:
         nearly = "nearly " if match and match.alike < match.compared else ""
         return nearly + failure.mistake.removeprefix("wrong.")
     if pattern and pattern.kind == "constant":
-        return f"always prints {pattern.value}"
+        return f"{'nearly ' if pattern.boards_without else ''}always prints {pattern.value}"
     if pattern and pattern.kind == "offset":
         return f"{abs(pattern.value)} too {'many' if pattern.value > 0 else 'few'}"
     if pattern:

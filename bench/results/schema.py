@@ -183,6 +183,7 @@ class Result(Struct, frozen=True, kw_only=True):
     machine: dict[str, str] = {}
     versions: dict[str, str] = {}
     warnings: list[str] = []
+    notes: list[str] = []  # on the job as a whole, such as files that were skipped
     interrupted: bool = False
     stopped_by: str = ""  # the trouble that ended the job early, if it was no signal
     fail_over: Amount | None = None  # a run's gate, as a share of the baseline's time

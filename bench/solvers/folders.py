@@ -12,22 +12,27 @@ from bench.solvers.snapshots import MOST_SOURCE_BYTES
 from bench.wording import listed
 from generators.decoding import decode
 
+Note = Callable[[str], None]
+
 # These get a row that says `unavailable`, so that no one's work drops out of the table unseen.
 _OTHER_LANGUAGES = {".hs", ".php", ".rb", ".scala", ".swift", ".ts"}
 _TOOLS_FOLDERS = re.compile(r"CMakeFiles|cmake-build-.*|node_modules|site-packages|.*\.dSYM")
 # A student may be called anything, so a folder such as `build` is known by what a tool left in it.
 _TOOLS_FILES = {"CMakeCache.txt", "pyvenv.cfg", "CACHEDIR.TAG", "project.assets.json", "conda-meta"}
 _OUTPUT_FOLDERS = {"build", "dist", "out", "target", "bin", "obj"}
+_INSIDE_OUTPUT = {"debug", "release", "classes", "generated-sources", "production"}
+_OF_A_PROJECT = re.compile(r"(?:module|package)-info\.java|.*Assembly(?:Info|Attributes)\.cs")
 _PROJECT_FILES = re.compile(
     r"CMakeLists\.txt|Makefile|pom\.xml|build\.gradle.*|Cargo\.toml|package\.json"
     r"|pyproject\.toml|setup\.py|.*\.(?:csproj|vcxproj|iml)"
 )
 
 
-def submissions(folder: Path, note: Callable[[str], None]) -> list[Path]:
+def submissions(folder: Path, note: Note, missing: Note) -> list[Path]:
+    """`missing` is told of each sub-folder that has files, but no source among them."""
     skipped: list[str] = []
     files = sorted(_files(folder, skipped))
-    sources = {path: _text(path) for path in files if path.suffix.lower() in BY_SUFFIX}
+    sources = {path: _text(path) for path in files if _is_a_source(path)}
     chosen = [
         path
         for path in files
@@ -36,9 +41,20 @@ def submissions(folder: Path, note: Callable[[str], None]) -> list[Path]:
     ]
     if not sources:
         raise InputError(f"{folder}: holds no source file ({' '.join(BY_SUFFIX)})")
-    if others := [*skipped, *(path.name for path in files if path not in chosen)]:
-        note(f"{folder}: skipped, as they are not submissions: {listed(others, 6)}")
+    others = [path.relative_to(folder) for path in files if path not in chosen]
+    authors = {path.relative_to(folder).parts[0] for path in chosen}
+    for name in dict.fromkeys(path.parts[0] for path in others if len(path.parts) > 1):
+        if name not in authors:  # it may be a student's, who would drop out of the table unseen
+            held = listed([path.name for path in others if path.parts[0] == name], 3)
+            missing(f"{folder / name} has no source file, so it has no verdict. It holds {held}.")
+            others = [path for path in others if path.parts[0] != name]
+    if skipped := [*skipped, *map(str, others)]:
+        note(f"{folder}: skipped, as they are not submissions: {listed(skipped, 12)}")
     return chosen
+
+
+def _is_a_source(path: Path) -> bool:
+    return path.suffix.lower() in BY_SUFFIX and not _OF_A_PROJECT.fullmatch(path.name)
 
 
 def _files(folder: Path, skipped: list[str]) -> Iterator[Path]:
@@ -57,16 +73,21 @@ def _files(folder: Path, skipped: list[str]) -> Iterator[Path]:
 def _is_a_tools(folder: Path) -> bool:
     if _TOOLS_FOLDERS.fullmatch(folder.name):
         return True
+    with suppress(OSError):
+        inside = {path.name.lower() for path in folder.iterdir()}
+        if folder.name in _OUTPUT_FOLDERS and inside & _INSIDE_OUTPUT:
+            return True
     marked = any(os.path.exists(folder / name) for name in _TOOLS_FILES)  # noqa: PTH110
     return marked and not (folder / "CMakeLists.txt").exists()  # one may build among the sources
 
 
 def _is_helper(path: Path, sources: dict[Path, str]) -> bool:
-    """A Python or Java file that a neighbour uses, and that gives no answer of its own."""
+    """A file that a neighbour uses, and that gives no answer of its own."""
     name = re.escape(path.stem)
     signs = {
         ".py": (rf"^\s*(?:from|import)\s+{name}\b", r"\bprint\b|\bstdout\b|def solve\(board"),
         ".java": (rf"\b{name}\b", r"\bmain\s*\("),
+        **dict.fromkeys([".c", ".cpp"], (rf'#\s*include\s*"{name}\.', r"\bmain\s*\(")),
     }
     if path.suffix not in signs:
         return False

@@ -17,6 +17,8 @@ def why_a_program(source: str) -> str | None:
     tree = _parse(source)
     if tree is None:
         return "it does not parse"
+    if not tree.body:
+        return "it is empty"
     if reads_input(source):
         return "it reads input"
     if not any(map(_defines_solve, tree.body)):

@@ -69,17 +69,17 @@ def for_site(solver: Solver, site: Site, *, driven: bool | None = None) -> Solve
         driven = not (site.whole_programs and reads_input(text, language))
     unsupported = ""
     if driven and not has_function:
-        unsupported = f"a {site.title} solution defines {site.function}, and this one does not"
+        unsupported = f"a solution for {site.title} defines {site.function}, and this one does not"
     elif driven and not language.driver:
         unsupported = (
-            f"it is a {site.title} solution, and in {language.name} only whole programs are "
+            f"it is a solution for {site.title}, and in {language.name} only whole programs are "
             "supported. A bare function may be in C++, Java, JavaScript or Python."
         )
     what = f"function {site.function}" if driven else "program"
     return replace(
         solver,
         form=site.title,
-        taken_as=f"a {site.title} solution (a {language.name} {what})",
+        taken_as=f"a solution for {site.title} (a {language.name} {what})",
         site=site.name,
         driven=driven,
         unsupported=unsupported,

@@ -27,6 +27,7 @@ class Resolver:
     def __init__(self, note: Callable[[str], None], site: str | None = None) -> None:
         self._note, self._site = note, site
         self._known = registry.registered(note)
+        self.missing: list[str] = []  # notes on sub-folders that hold no source
 
     def solvers(self, given: Iterable[Given], commands: Iterable[str] = ()) -> list[Solver]:
         found = [solver for each in given for solver in self._find(each)]
@@ -77,7 +78,7 @@ class Resolver:
 
     def _folder(self, folder: Path) -> list[Solver]:
         solvers = []
-        for path in folders.submissions(folder, self._note):
+        for path in folders.submissions(folder, self._note, self.missing.append):
             solver = self._file(str(path), str(path))
             # A sub-folder's name is likely to be its author's, so it stays in the solver's name.
             name = one_line(str(path.relative_to(folder))) if path.parent != folder else solver.name

@@ -54,7 +54,7 @@ def test_a_result_is_still_text_in_a_notebook(monkeypatch, data):
     assert "Time per board" in str(api.load(data / "format-1.json"))
 
 
-def test_a_function_that_hangs_is_killed():
+def test_a_function_that_hangs_is_killed(brief_shrinking):
     def hangs(board):
         while 2 in board.starts:
             pass

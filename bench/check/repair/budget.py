@@ -7,6 +7,7 @@ from time import monotonic
 from msgspec.structs import replace
 
 from bench.check.crosscheck import Crosscheck
+from bench.check.syntax import can_parse
 from bench.progress import Progress
 from bench.results.schema import Repair, SolverResult
 from bench.runners.process.workspace import Workspace
@@ -23,12 +24,14 @@ def repairable(crosscheck: Crosscheck) -> list[SolverResult]:
         result
         for result in crosscheck.finished()
         if result.failures and result.failures[0].recurs == "always" and result.form != "built-in"
-        if crosscheck.examinations[result.name].solver.snapshot
+        if can_parse(crosscheck.examinations[result.name].solver.snapshot)
     ]
 
 
-def repair_all(crosscheck: Crosscheck, workspace: Workspace, progress: Progress, jobs: int) -> None:
-    """Add each repair that is found to its solver's result."""
+def repair_all(
+    crosscheck: Crosscheck, workspace: Workspace, progress: Progress, jobs: int
+) -> list[str]:
+    """Add each repair that is found to its solver's result, and return any notes for the user."""
     from bench.check.repair.search import Search
 
     failed = repairable(crosscheck)
@@ -47,16 +50,17 @@ def repair_all(crosscheck: Crosscheck, workspace: Workspace, progress: Progress,
             search = Search(examination, result.failures, workspace, lanes)
             if found := search.run(min(share, left, SECONDS)):
                 crosscheck.results[result.name] = _with_repair(result, found)
-        progress.step(f"looked for a repair of {result.name}")
+            elif len(failed) == 1:
+                progress.note("No one-line repair was found.")
 
+    progress.step("looking for repairs")
     with ThreadPoolExecutor(jobs) as pool:
         list(pool.map(repair, range(len(failed)), failed))
-    if len(failed) > 2 * jobs:
-        unsearched = f" There was no time for {listed(skipped, 5)}." if skipped else ""
-        progress.note(
-            f"The files shared the time for repairs.{unsearched} "
-            "Check one file alone for a full search."
-        )
+    if len(failed) <= jobs:
+        return []
+    unsearched = f" There was no time for {listed(skipped, 5)}." if skipped else ""
+    shared = f"The files shared the time for repairs.{unsearched}"
+    return [f"{shared} Check one file alone for a full search."]
 
 
 def _with_repair(result: SolverResult, repair: Repair) -> SolverResult:

@@ -13,6 +13,7 @@ from bench.check.repair.tracking import Guard
 from bench.check.syntax import Tree, line, text
 
 _PLACES = {"expression_statement", "if_statement", "elif_clause", "for_statement", "else"}
+_PLACES |= syntax.DECLARATIONS
 _MOST_CELLS = 4  # expressions near a statement that may be the cell
 
 

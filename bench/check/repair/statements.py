@@ -12,7 +12,6 @@ from bench.check.repair.names import Names
 from bench.check.syntax import Tree, line, text
 
 _SIMPLE = {"expression_statement", "break_statement", "continue_statement", "return_statement"}
-_DECLARATIONS = {"declaration", "local_variable_declaration", "lexical_declaration"}
 # Tables, known by how they are written to.
 _MARKED = re.compile(r"(\w+)\[[^\]\n]+\]\s*=\s*(?:[tT]rue|[^=;\n]*\+)")  # rolls[b] = rolls[a] + 1
 _FILLED = re.compile(r"(\w+)\[\w+(?:\[\d\])?\]\s*=[^=]")  # jump[start] = end
@@ -25,6 +24,7 @@ def edits(tree: Tree, names: Names) -> Iterator[Edit]:
     yield from _elses(tree)
     yield from _start_marks(tree)
     yield from _forgotten_steps(tree, names)
+    yield from _last_returns(tree)
     if tree.is_python:
         yield from _indents(tree)
 
@@ -116,7 +116,7 @@ def _forgotten_steps(tree: Tree, names: Names) -> Iterator[Edit]:
     """Taking from the queue, counting a roll, or following a jump."""
     source = text(tree.root)
     tables = sorted({*_FILLED.findall(source), *_MAPS.findall(source)})
-    for node in tree.of_type({"expression_statement"} | _DECLARATIONS | syntax.LOOPS):
+    for node in tree.of_type({"expression_statement"} | syntax.DECLARATIONS | syntax.LOOPS):
         if not in_a_block(node) or not syntax.enclosing(node, syntax.LOOPS):
             continue
         if queue := re.search(r"(\w+)\.(?:front|top|peek)\(\)", text(node)):
@@ -130,6 +130,16 @@ def _forgotten_steps(tree: Tree, names: Names) -> Iterator[Edit]:
             for table in tables:
                 jump = edit.statement(tree, f"{landing[1]} = {table}[{landing[1]}]")
                 yield edit.after(tree, node, jump, 3.8)
+
+
+def _last_returns(tree: Tree) -> Iterator[Edit]:
+    """A search that runs out of cells, and then falls off the end of its function."""
+    for function in tree.of_type(syntax.FUNCTIONS):
+        body = function.child_by_field_name("body")
+        for loop in _statements(body)[-1:] if body else []:
+            if loop.type in syntax.LOOPS and (margin := edit.indent(tree, loop)) is not None:
+                code = edit.statement(tree, "return -1")
+                yield Edit(2, loop.end_byte, loop.end_byte, f"\n{margin}{code}")
 
 
 def _starts_small(name: str, source: str) -> bool:

@@ -110,6 +110,8 @@ def _term_for_variable(names: Names, scalars: list[Node]) -> Iterator[Edit]:
         for name, lines_away in names.in_reach(use, containers=True).items():
             if lines_away <= 2:
                 yield replacing(use, f"{name}[{text(use)}]", 3)
+        if bounds_a_loop:  # pairs in one flat list
+            yield replacing(use, f"2 * {text(use)}", 3)
         is_an_operand = use.parent is not None and use.parent.type in syntax.BINARY
         for number in _USUAL_NUMBERS:
             likely = is_an_operand and number in (0, 1, 100)
@@ -122,6 +124,13 @@ def _forgotten_parts(tree: Tree, names: Names, terms: list[Node]) -> Iterator[Ed
             yield replacing(node, f"{text(node)} + {text(node)[:-3]}[1]", 3.2)
         if tree.language == "JavaScript" and re.search(r"\.split\([^()]*\)$", text(node)):
             yield Edit(2.5, node.end_byte, node.end_byte, ".map(Number)")
+        is_the_answer = node.parent and node.parent.type in ("return_statement", "argument_list")
+        if tree.is_python and node.type == "subscript" and is_the_answer:  # it may not be there
+            table, key = (text(child) for child in node.named_children[:2])
+            yield replacing(node, f"{table}.get({key}, -1)", 3.2)
+    for division in tree.of_type(syntax.BINARY) if tree.language == "JavaScript" else []:
+        if operator(division) == "/":
+            yield replacing(division, f"Math.floor({text(division)})", 2)
     own = "self." if tree.is_python else "this->" if tree.language == "C++" else "this."
     for use in names.uses:
         assignment = text(use.parent).split(" = ")

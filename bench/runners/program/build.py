@@ -5,8 +5,11 @@ import re
 import shlex
 import shutil
 import sys
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from bench.results.schema import Mode
@@ -18,7 +21,6 @@ from bench.runners.program.languages import BY_SUFFIX, Command, Dialect, Languag
 from bench.runners.program.toolchain import Source
 from bench.runners.solver import Solver
 
-_MISSING_LIBRARY = r"package (\S+) does not exist|fatal error: (\S+): No such file"
 _SANITIZER_OPTIONS = {
     "ASAN_OPTIONS": "detect_leaks=0:handle_abort=1:alloc_dealloc_mismatch=0",
     "UBSAN_OPTIONS": "print_stacktrace=1",
@@ -52,26 +54,23 @@ def from_source(solver: Solver, copy: Path, workspace: Workspace) -> dict[Mode, 
     source = _source(solver, copy)
     language = source.language
     toolchain.require(language, language.compile[0], language.run[0])
+    dialects = language.dialects
     if solver.driven:
         source = replace(source, wrap=lambda text: drivers.for_site(language, solver, text))
-    errors = []
+        dialects += language.site_dialects
+    errors: list[CannotRun] = []
     with ThreadPoolExecutor(1) as beside:
-        for dialect in language.dialects:
-            sanitized = None
-            if language.sanitize:
-                flags = Dialect((*dialect.flags, *language.sanitize))
-                sanitized = beside.submit(_program, source, flags, workspace)
+        for dialect in dialects:
+            sanitized: Callable[[], dict[Mode, Build]]
+            sanitized = partial(_sanitized, source, dialect, workspace)
+            if not errors:  # the first dialect nearly always does, so both builds start at once
+                sanitized = beside.submit(sanitized).result
             try:
-                builds: dict[Mode, Build] = {"program": _program(source, dialect, workspace)}
+                return {"program": _program(source, dialect, workspace), **sanitized()}
             except CannotRun as error:
                 errors.append(error)
-                continue
-            if sanitized and not sanitized.exception():
-                builds["sanitized"] = replace(sanitized.result(), env=_SANITIZER_OPTIONS)
-            return builds
-    if solver.driven and (missing := re.search(_MISSING_LIBRARY, errors[0].fault.detail)):
-        name = missing[1] or missing[2]
-        raise unavailable(f"it needs {name}, which is not here. Check the solution without it.")
+    if solver.driven and (fault := drivers.explained(errors[0].fault)).verdict == "unavailable":
+        raise CannotRun(fault)
     raise _after_control(errors[0], source, workspace)
 
 
@@ -110,6 +109,16 @@ def _after_control(error: CannotRun, source: Source, workspace: Workspace) -> Ca
         tool = source.language.compile[0]
         return unavailable(f"{tool} cannot build even an empty program here:\n{control}")
     return error
+
+
+def _sanitized(source: Source, dialect: Dialect, workspace: Workspace) -> dict[Mode, Build]:
+    if source.language.sanitize:
+        with suppress(CannotRun):
+            flags = Dialect((*dialect.flags, *source.language.sanitize))
+            return {
+                "sanitized": replace(_program(source, flags, workspace), env=_SANITIZER_OPTIONS)
+            }
+    return {}
 
 
 def _program(source: Source, dialect: Dialect, workspace: Workspace) -> Build:

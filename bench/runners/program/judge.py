@@ -104,7 +104,16 @@ def _in_users_terms(text: str, source: Source | None) -> str:
         r"(?m)^\tat (?:java\.base/(?:jdk\.internal|java\.lang)\.reflect|Ladderbench).*\n", "", text
     )
     in_scratch = rf"(?:/\S*/ladderbench-\w+/(?:\w+/)+|{OWN}/)?\b{re.escape(source.name)}"
-    return re.sub(in_scratch, lambda _: source.path.name, text)
+    text = re.sub(in_scratch, lambda _: source.path.name, text)
+    return "\n".join(line for line in text.split("\n") if not _is_a_foreign_frame(line, source))
+
+
+def _is_a_foreign_frame(line: str, source: Source) -> bool:
+    """One of Node's own, or of the driver that follows the source in the same file."""
+    frame = re.fullmatch(r" +at .*?(node:internal.*|:(\d{1,9}):\d+\)?)", line)
+    if frame is None or frame[2] is None:
+        return frame is not None
+    return source.path.name in line and int(frame[2]) > source.text.count("\n") + 1
 
 
 def _shown(output: str) -> str:

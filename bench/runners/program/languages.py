@@ -30,6 +30,7 @@ class Language:
     run: Command
     empty: str  # a program that does nothing: the control, and the measure of start-up
     dialects: tuple[Dialect, ...] = (Dialect(),)  # tried in turn until one compiles
+    site_dialects: tuple[Dialect, ...] = ()  # tried after those, for a site's bare function
     sanitize: Command = ()  # further flags for a second, checked build
     stem: Callable[[str], str] = lambda _: "solution"  # what the source file must be called
     env: Mapping[str, str] = field(default_factory=dict)  # for the compiler
@@ -99,6 +100,8 @@ LANGUAGES = [
         run=("./a.out",),
         empty="#include <iostream>\nint main() {}",
         driver="site.cpp",
+        # The driver includes only the usual headers, which is twice as quick.
+        site_dialects=(Dialect(("-std=gnu++2b", "-include", "bits/stdc++.h")),),
         library=("g++", *_SHARED, "-std=gnu++2a", "{source}"),
         glue="glue.c",
         max_cells="#define MAX_CELLS 100",
@@ -113,7 +116,12 @@ LANGUAGES = [
         ),
         run=(*_JVM, "-Xss512m", "-cp", ".", "{main}"),
         # Neighbours come second: in a shared folder, someone's Queue.java would hide the JDK's.
-        dialects=(Dialect(), Dialect(("-sourcepath", "{copy}:{origin}"))),
+        # The copy is tried alone too, since a module-info.java in the origin changes javac's mode.
+        dialects=(
+            Dialect(),
+            Dialect(("-sourcepath", "{copy}")),
+            Dialect(("-sourcepath", "{copy}:{origin}")),
+        ),
         stem=public_class,
         empty="class Main { public static void main(String[] arguments) {} }",
         judge_seconds=2,

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from bench.results.schema import Mode
-from bench.runners.interface import CannotRun, Fault, Limits, Outcome, Startup, Trial
+from bench.runners.interface import TOGETHER, CannotRun, Fault, Limits, Outcome, Startup, Trial
 from bench.runners.process import posix
 from bench.runners.process.workspace import Workspace
 from bench.runners.program import build, drivers, judge, variants
@@ -24,7 +24,6 @@ from generators.sites import BAEKJOON, SITES
 
 _UNKNOWN_RUNTIME = (1, 256)  # the seconds and MB allowed on top for a --command
 _SANITIZED_MARGIN = 4
-_MOST_TOGETHER = 10  # boards in one input
 _JUDGES_STACK = 256 * 2**20
 
 
@@ -67,29 +66,47 @@ class ProgramRunner:
         self._launchers: dict[tuple[Path, bool], Launcher] = {}
         self._cores: Set[int] = frozenset()
         self._screen: Trial | None = None
+        self._earlier: list[Board] = []  # those that last shared a process
 
     def answer(self, batch: Batch, mode: Mode) -> Outcome:
+        if mode == "together":
+            return self._answer_together(batch)
         answers: list[int] = []
         took, peak, fault = 0.0, 0, None
-        step = _MOST_TOGETHER if mode == "together" else 1
-        for at in range(0, len(batch), step):
-            boards = list(batch[at : at + step])
+        for at, board in enumerate(batch):
             if mode == "sanitized":  # it gives no answers: the plain build's are the ones judged
                 assert self._source
                 limits = self.limits.scaled(_SANITIZED_MARGIN)
-                ending = self._run(self._program.builds[mode], boards, limits)
+                ending = self._run(self._program.builds[mode], [board], limits)
                 found: list[int] | Fault = judge.sanitized(ending, self._source) or []
             else:
-                ending = self._run(
-                    self._plain, boards, self.limits.scaled(self.limits.margin * len(boards))
-                )
-                found = self._judged(ending, boards)
+                ending = self._run(self._plain, [board], self.limits)
+                found = self._judged(ending, [board])
             if isinstance(found, Fault):
-                fault = replace(found, at=at + len(boards) - 1)
+                fault = replace(found, at=at)
                 break
             answers += found
             took, peak = took + ending.seconds, max(peak, ending.peak_bytes)
         return Outcome(np.array(answers, np.int64), fault, took, peak)
+
+    def _answer_together(self, batch: Batch) -> Outcome:
+        """Each process first gets the boards before its own, which may be of another size."""
+        earlier = [Batch.from_boards([board]) for board in self._earlier]
+        answers: list[int] = []
+        fault, step = None, TOGETHER
+        while len(answers) < len(batch) and not fault:
+            own = list(batch[len(answers) : len(answers) + step])
+            boards = [*self._earlier, *own]
+            limits = self.limits.scaled(self.limits.margin * len(boards))
+            found = self._judged(self._run(self._plain, boards, limits), boards)
+            if not isinstance(found, Fault):
+                answers += found[-len(own) :]
+                self._earlier = boards[-TOGETHER:]
+            elif len(own) > 1:
+                step = 1  # to learn which of them is to blame
+            else:
+                fault = replace(found, at=len(answers))
+        return Outcome(np.array(answers, np.int64), fault, earlier=earlier)
 
     def screen(self) -> Trial | None:
         if not (self._program.screens and self._source and self._source.language.warm):
@@ -170,6 +187,7 @@ class ProgramRunner:
         return ProgramRunner(self._program, limits or self.limits)
 
     def stop(self) -> None:
+        self._earlier = []
         while self._launchers:
             self._launchers.popitem()[1].stop()
 
@@ -196,7 +214,11 @@ class ProgramRunner:
     def _judged(self, ending: Ending, boards: list[Board]) -> list[int] | Fault:
         seconds = self.limits.seconds(boards[0].cells) + self._allowance(self.limits)[0]
         limits = seconds, self.limits.megabytes(boards[0].cells)
-        return judge.answers(ending, self._source, limits, len(boards), self._site.divider)
+        driven = self._program.solver.driven
+        if driven and ending.status:
+            ending.stdout = ""  # the driver's answers to earlier boards
+        found = judge.answers(ending, self._source, limits, len(boards), self._site.divider)
+        return drivers.explained(found) if driven and isinstance(found, Fault) else found
 
     def _input(self, boards: list[Board]) -> str:
         if self._program.solver.driven:

@@ -25,6 +25,9 @@ OWN = "unwrapped"  # a folder in a build
 _COMPILE_SECONDS = 120
 _PASSED_ON = ["PATH", "JAVA_HOME", "LD_LIBRARY_PATH"]  # toolchains need these to be found
 _FOR_COMPILERS = ["HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN", "CARGO_HOME", "GOROOT"]
+_FIRST_ERROR = re.compile(
+    r"[Ee]rror(?:\[\w+\]| CS\d+)?: (.*)|\.go:\d+:\d+: (.*)|(undefined reference to .*)"
+)
 _OUT_OF_RESOURCES = re.compile(
     r"No space left on device|Disk quota exceeded|File size limit exceeded|File too large"
     r"|virtual memory exhausted|out of memory allocating|Cannot allocate memory"
@@ -83,8 +86,8 @@ def compile(source: Source, command: Command, workspace: Workspace) -> Path:
             f"the machine stopped {command[0]}. Check `ulimit -a`, and the free space in "
             f"{folder.parents[1]}.\n{clipped(said or f'It {posix.ending(status)[1]}.', lines=6)}"
         )
-    error = re.search(r"[Ee]rror(?:\[\w+\]| CS\d+)?: (.*)|\.go:\d+:\d+: (.*)", said)
-    cause = (error[1] or error[2] or "") if error else ""
+    error = _FIRST_ERROR.search(said)
+    cause = error[error.lastindex or 0] if error else ""
     raise CannotRun(Fault("compile-error", clipped(said, lines=14), cause=cause))
 
 

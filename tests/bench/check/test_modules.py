@@ -132,7 +132,9 @@ def test_no_accusation_for_one_stall_or_a_slow_first_call(cli):
 @pytest.mark.parametrize(
     ("compiling", "working", "limit", "verdict"), [(0.8, 0.45, 1, "ok"), (0.01, 9, 0.2, "timeout")]
 )
-def test_late_compilation_is_charged_to_no_board(cli, compiling, working, limit, verdict):
+def test_late_compilation_is_charged_to_no_board(
+    cli, brief_shrinking, compiling, working, limit, verdict
+):
     body = f"""if 2 in board.starts:
     until = time.monotonic() + {compiling}
     while time.monotonic() < until:

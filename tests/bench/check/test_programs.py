@@ -94,6 +94,8 @@ def checked(shared_cli):
         shared_cli.write("class/kim/Game.java", game)
     shared_cli.write("class/build/CMakeCache.txt", "")
     shared_cli.write("class/build/CMakeFiles/CMakeCCompilerId.c", "int main() {}")
+    for name in "kim/module-info.java", "obj/Debug/a.cs", "sibling.cpp", "park/answer.txt":
+        shared_cli.write(f"class/{name}", "")
     shared_cli.write("class/other.rb", "puts 1")
     for name, (source, _) in SUBMISSIONS.items():
         if not missing_tool(name):
@@ -154,6 +156,7 @@ def test_a_folders_helpers_are_no_submissions_and_other_languages_keep_a_row(che
     assert set(checked[0]) - set(SUBMISSIONS) == {"other.rb"}
     assert checked[0]["other.rb"]["verdict"] == "unavailable"
     assert checked[0]["lee/main.py"]["name"] == "lee/main.py"
+    assert "class/park has no source file" in checked[1]
 
 
 def test_the_report_is_in_the_users_terms_and_nothing_is_left(checked):
@@ -175,7 +178,7 @@ def test_the_report_is_in_the_users_terms_and_nothing_is_left(checked):
     ],
     ids=["ties", "jumps"],
 )
-def test_a_native_program_that_blows_up_is_caught(cli, check):
+def test_a_native_program_that_blows_up_is_caught(cli, check, brief_shrinking):
     source = CPP.replace("if (rolls[rests]) continue;", check).replace(
         "rolls[rests] = rolls", "if (!rolls[rests]) rolls[rests] = rolls"
     )

@@ -40,7 +40,7 @@ def patient(monkeypatch):
 
 
 @pytest.mark.parametrize("name", SLIPS)
-def test_a_slip_is_repaired_in_each_language(cli, data, monkeypatch, name):
+def test_a_slip_is_repaired_in_each_language(cli, data, monkeypatch, brief_shrinking, name):
     right, wrong, tool = SLIPS[name]
     if tool and not shutil.which(tool):
         pytest.skip(f"{tool} is not on the PATH")
@@ -56,7 +56,7 @@ def test_a_slip_is_repaired_in_each_language(cli, data, monkeypatch, name):
     assert (cli.folder / name).read_text() == source
 
 
-def test_a_modules_blow_up_names_its_line_and_gets_its_visited_test(cli):
+def test_a_modules_blow_up_names_its_line_and_gets_its_visited_test(cli, brief_shrinking):
     source = SEARCH.replace("if rests not in seen:", "if rests not in seen or rests != lands:")
     cli("check", cli.write("mine.py", source), "--boards", 8, "--time-limit", 0.2, status=1)
     failure = cli.solvers["mine"]["failures"][0]
@@ -74,7 +74,7 @@ def test_an_edit_that_only_passes_the_known_boards_is_not_shown(tmp_path):
     assert (failure.got, failure.repair) == (3, None)
 
 
-def test_two_faults_are_both_reported(cli, data):
+def test_two_faults_are_both_reported(cli, data, brief_shrinking):
     path = data / "misjudged/programs/declines_and_requeues.py"
     out = cli("check", path, "--boards", 100, "--time-limit", 0.1, "--no-repair", status=1).stdout
     stays, blows_up = cli.solvers["declines_and_requeues"]["failures"]
@@ -96,6 +96,7 @@ def test_two_faults_are_both_reported(cli, data):
         ("if lands in jumps:", "if lands in jumps and jumps[lands] > lands:"),
         ("                queue.append", "            queue.append"),
         ("deque([(1, 0)])", "deque([(0, 1)])"),
+        ("    return -1\n", ""),
     ],
 )
 def test_the_candidates_undo_common_slips(right, wrong):

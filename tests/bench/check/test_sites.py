@@ -20,6 +20,11 @@ def search(goal, jumps):
         rolls += 1
     return rolls if level else -1
 """
+PYTHON_GRID = f"""{PYTHON_SEARCH}
+def snakesAndLadders(board):
+    ends = [end for at, row in enumerate(board[::-1]) for end in row[:: (-1) ** at]]
+    return search(len(ends), {{cell: end for cell, end in enumerate(ends, 1) if end > 0}})
+"""
 # The body of a function over `goal` and a table `to`, which is C++ and Java alike.
 SEARCH = """
     for (int pass = 0; pass < 200; pass++)
@@ -43,6 +48,8 @@ SOLUTIONS = {
     "leetcode/a.cpp": f"class Solution {{ public: int snakesAndLadders(vector<vector<int>>& b) {{ cout << 7; {CPP} int n = b.size(); {GRID} {SEARCH} }} }};\nint main() {{}}",
     "leetcode/Outer.java": f"package a.b;\npublic class Outer {{ class Solution {{ public int snakesAndLadders(int[][] b) {{ {JAVA} int n = b.length; {GRID} {SEARCH} }} }} }}",
     "leetcode/b.js": f"var snakesAndLadders = function(b) {{ {JS} const n = b.length; {JS_GRID} {JS_SEARCH} }};",
+    "leetcode/exports.js": f"export const snakesAndLadders = b => {{ {JS} const n = b.length; {JS_GRID} {JS_SEARCH} }};\nexport default snakesAndLadders;",
+    "leetcode/tested.py": PYTHON_GRID + "print(snakesAndLadders(eval(input())))",
     "hackerrank/bare.java": f"static int quickestWayUp(List<List<Integer>> a, int[][] b) {{ {JAVA} int goal = 100; for (List<Integer> j : a) to[j.get(0)] = j.get(1); for (int[] j : b) to[j[0]] = j[1]; {SEARCH} }}",
     "hackerrank/nameless.py": PYTHON_SEARCH + "pairs = lambda: [map(int, input().split()) for _ in range(int(input()))]\nfor _ in range(int(input())): print(search(100, dict(pairs() + pairs())))",
     "interviewbit/c.cpp": f"int Solution::snakeLadder(vector<vector<int> > &A, vector<vector<int> > &B) {{ {CPP} int goal = 100; for (auto j : A) to[j[0]] = j[1]; for (auto j : B) to[j[0]] = j[1]; {SEARCH} }}",
@@ -68,7 +75,8 @@ def checked(shared_cli, data):
             f"work/{name.partition('.')[0]}/{name}", (data / "misjudged/sites" / name).read_bytes()
         )
     shared_cli.write("work/leetcode/h.go", "func snakesAndLadders(board [][]int) int { return 0 }")
-    shared_cli("check", "work", "--boards", 12)
+    shared_cli.write("work/leetcode/i.py", "import not_installed" + PYTHON_GRID)
+    shared_cli("check", "work", "--boards", 12, status=2)
     return shared_cli.solvers
 
 
@@ -90,6 +98,8 @@ def test_the_site_is_recognised_and_the_solution_is_right(checked, name):
 def test_a_form_that_is_not_supported_is_not_blamed(checked):
     assert checked["leetcode/h.go"]["verdict"] == "unavailable"
     assert "LeetCode" in checked["leetcode/h.go"]["detail"]
+    assert checked["leetcode/i.py"]["verdict"] == "unavailable"
+    assert "needs not_installed" in checked["leetcode/i.py"]["detail"]
 
 
 @pytest.mark.skipif(not has_tool("a.cpp"), reason="g++ is not on the PATH")
@@ -118,3 +128,13 @@ def test_state_that_lasts_from_one_of_a_sites_boards_to_the_next(cli):
     failure = cli.solvers["mine"]["failures"][0]
     assert failure["recurs"] == "after-other-boards"
     assert len(sites.SITES["hackerrank"].read(failure["input"])) == 2
+
+
+def test_state_that_only_a_grid_of_another_size_shows_and_its_replay(cli):
+    source = "first = {}" + PYTHON_GRID.replace("len(ends)", "first.setdefault(0, len(ends))")
+    cli("check", cli.write("mine.py", source), "--boards", 4, status=1)
+    failure = cli.solvers["mine"]["failures"][0]
+    one, other = sites.SITES["leetcode"].read(failure["input"])
+    assert (failure["recurs"], one.cells != other.cells) == ("after-other-boards", True)
+    assert "--cases" in failure["replay"]
+    cli(*shlex.split(failure["replay"])[1:], status=1)

@@ -7,9 +7,11 @@ solution may print what it likes, as it may on the site.
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING
 
+from bench.runners.interface import Fault
 from bench.runners.program.code import bare, outer_classes
 from bench.runners.program.languages import Language
 from bench.runners.solver import Solver
@@ -21,6 +23,13 @@ if TYPE_CHECKING:
 
 JAVA_CLASS = "LadderbenchDriver"
 
+_JS_EXPORT = re.compile(r"(?m)^[ \t]*export[ \t]+(?:default[ \t]+|\{[^}\n]*\};?)?")
+_MISSING_LIBRARY = re.compile(
+    r"(?:No module named|Cannot find module|Cannot find package) '([^']+)'"
+    r"|ReferenceError: ((?:Min|Max)?(?:PriorityQueue|Heap)|Deque|Stack|_) is not defined"
+    r"|package (\S+) does not exist|fatal error: (\S+): No such file"
+)
+
 
 def for_site(language: Language, solver: Solver, source: str) -> str:
     site = SITES[str(solver.site)]
@@ -29,6 +38,7 @@ def for_site(language: Language, solver: Solver, source: str) -> str:
     return _template(language.driver).render(
         source=source,
         without_package=re.sub(r"(?m)^[ \t]*package[ \t][^;\n]*;", "", source),
+        without_exports=_JS_EXPORT.sub("", source),
         filename=solver.snapshot.path.name if solver.snapshot else "",
         function=site.function,
         depths=list(map(_depth, example)),
@@ -37,6 +47,17 @@ def for_site(language: Language, solver: Solver, source: str) -> str:
         uses=set(re.findall(r"\w+", code)),
         driver=JAVA_CLASS,
     )
+
+
+def explained(fault: Fault) -> Fault:
+    """A fault of a function that was called by a driver, and not of a whole program."""
+    if missing := _MISSING_LIBRARY.search(fault.detail):
+        name = missing[missing.lastindex or 0]
+        return Fault("unavailable", f"it needs {name}, which is not here. Check it without that.")
+    if fault.cause == "bad output":
+        hint = "Is a return missing, such as that of -1 when the goal cannot be reached?"
+        return replace(fault, detail=f"the function must return an integer. {hint}")
+    return fault
 
 
 def for_library(language: Language, function: str, source: str) -> str:
