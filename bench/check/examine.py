@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bench.check.finding import Answered, Finding, fault_on
 from bench.check.investigate import SHRINK_SECONDS, Investigation
 from bench.check.slots import Slots
-from bench.check.sweep import Sweep
+from bench.check.sweep import FEWEST_FRESH, Sweep
 from bench.results.schema import Failure, Mode, SolverResult
 from bench.runners.interface import OVER_A_LIMIT, Runner, unavailable
 from bench.runners.program.languages import BY_SUFFIX, max_cells_line
@@ -42,7 +42,13 @@ class Examination:
     notes: list[str] = field(default_factory=list)
     only_100_cells: bool = False
 
-    def sweep(self, modes: Iterable[Mode] | None = None, *, thorough: bool = True) -> None:
+    def sweep(
+        self,
+        modes: Iterable[Mode] | None = None,
+        *,
+        thorough: bool = True,
+        fresh: int = FEWEST_FRESH,
+    ) -> None:
         """Try each mode, and then larger boards, until there is a finding."""
         runner, modes = self.runner, list(modes or self.runner.modes)
         given = [c for c in self.plan.cases or self._saved_failures() if self._fits(c)]
@@ -55,6 +61,7 @@ class Examination:
                 lambda boards: self.advance(boards / (total * len(modes))),
                 thorough=thorough and mode in ("call", "batch", "program"),
                 screening=mode == "program" and total >= _FEWEST_TO_SCREEN,
+                fresh=fresh,
             )
             in_order = mode == "together"  # each board is to follow the one before it
             chunks = chain(given, self._generated(mode))

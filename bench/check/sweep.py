@@ -28,7 +28,7 @@ from generators.rules import Numbers
 
 SCREEN_SECONDS = 0.3  # a board that takes longer in a warm process gets a fresh one
 HURRIED = 0.05  # of the time limit, once a solver is known to exceed it
-_FEWEST_FRESH = 30
+FEWEST_FRESH = 30  # boards that get a process each before any is screened
 # A fault does not end a sweep: the other boards say how often it is wrong, and in what other ways.
 _MOST_CELLS_KEPT = 500_000
 _MOST_STOPS = 100  # crashes, timeouts and the like
@@ -46,12 +46,14 @@ class Sweep:
         *,
         thorough: bool = False,
         screening: bool = False,
+        fresh: int = FEWEST_FRESH,
         lenient: bool = False,
         clock: Callable[[], float] = monotonic,
     ) -> None:
         """A `thorough` sweep goes on after a fault. In a `lenient` one, a limit is no failure."""
         self.mode, self._slots, self._advance, self._clock = mode, slots, advance, clock
         self._thorough, self._screening, self._lenient = thorough, screening, lenient
+        self._fresh = fresh
         self.origins: Counter[str] = Counter()
         self.sizes: Counter[int] = Counter()
         self.right = self.wrong = self.screened = 0
@@ -132,7 +134,7 @@ class Sweep:
                 return
 
     def _has_run_enough_fresh(self) -> bool:
-        return self._handed_out >= _FEWEST_FRESH or bool(self._findings)
+        return self._handed_out >= self._fresh or bool(self._findings)
 
     def _is_known(self, kind: Signature, place: Place) -> bool:
         return kind in self._findings and self._findings[kind][0] < place

@@ -160,7 +160,10 @@ class Search:
         examination = Examination(
             self._examination.solver, runner, plan, Slots(self._lanes), self._lanes
         )
-        examination.sweep(runner.modes[:1] if new else None, thorough=False)
+        if new:  # the whole check, which follows, has the other modes and the fresh processes
+            examination.sweep(runner.modes[:1], thorough=False, fresh=0)
+        else:
+            examination.sweep(thorough=False)
         if examination.findings:
             board: Board = examination.findings[0].board
             self._boards.insert(1, (board, reference.answer(board)))

@@ -27,6 +27,8 @@ class Workspace:
     def __enter__(self) -> Self:
         self._lock = threading.Lock()
         self._closed = False
+        self._shared: dict[object, Path] = {}
+        self._sharing = threading.Lock()
         self._root = _scratch_folder()
         self._janitor = subprocess.Popen(
             [sys.executable, "-P", Path(__file__).with_name("janitor.py"), self._root],
@@ -53,6 +55,14 @@ class Workspace:
     def folder(self) -> Path:
         with self.held_open():
             return Path(tempfile.mkdtemp(dir=self._root))
+
+    def shared_folder(self, key: object, fill: Callable[[Path], object]) -> Path:
+        """One for the whole job, which is filled when it is first asked for."""
+        with self._sharing:
+            if key not in self._shared:
+                fill(folder := self.folder())
+                self._shared[key] = folder
+            return self._shared[key]
 
     def explain(self, error: OSError) -> str:
         """What the system refused, and what to do about it."""

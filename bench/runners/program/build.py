@@ -88,6 +88,18 @@ def library(solver: Solver, copy: Path, workspace: Workspace) -> Path:
         raise error if solver.is_edited else _after_control(error, source, workspace) from None
 
 
+def warm_server(used: Build, workspace: Workspace) -> Command:
+    """The command that starts it, or nothing if the language has none."""
+    source, folder = used.source, Path()
+    if source is None:
+        return ()
+    if command := source.filled(source.language.build_warm):
+        folder = workspace.shared_folder(
+            command, lambda empty: toolchain.run(source, command, empty, workspace)
+        )
+    return source.filled(source.language.warm, main=used.main, server=str(folder))
+
+
 def empty_program(like: Source, workspace: Workspace) -> Build:
     source = Source(like.language, like.language.empty, Path("empty").absolute(), like.copy)
     return _program(source, like.language.dialects[0], workspace)

@@ -2,7 +2,7 @@
 
 Commands are run in a folder that holds the source. In them, `{source}` is its name there, `{copy}`
 the folder with its snapshot, `{origin}` the folder it came from, `{main}` the class with `main`,
-`{memory}` the limit in MB, `{child}` the folder of warm servers, and `{cache}` a lasting folder.
+`{memory}` the limit in MB, `{child}` the source of warm servers, and `{cache}` a lasting folder.
 """
 
 import sys
@@ -38,6 +38,7 @@ class Language:
     more_seconds: float = 0  # the allowance on top of a limit that the user set
     more_megabytes: int = 0
     warm: Command = ()  # a server that runs many boards without starting again
+    build_warm: Command = ()  # run once in a job, in the folder that `{server}` stands for
     driver: str = ""  # the template that calls a site's function
     library: Command = ()  # builds a function that is called in process
     glue: str = ""  # the template that exports such a function
@@ -64,6 +65,10 @@ _PYTHON_SYNTAX = (
 _JVM = (
     *("java", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx{memory}m"),
     *("-DONLINE_JUDGE=1", "-DBOJ=1"),
+)
+_JAVAC = (
+    *("javac", "-J-XX:-UsePerfData", "-J-XX:TieredStopAtLevel=1"),
+    *("-encoding", "UTF-8", "-nowarn", "-d", "."),
 )
 _NODE = ("node", "--max-old-space-size={memory}")
 
@@ -110,10 +115,7 @@ LANGUAGES = [
         name="Java",
         suffixes=(".java",),
         install="default-jdk-headless",
-        compile=(
-            *("javac", "-J-XX:-UsePerfData", "-J-XX:TieredStopAtLevel=1"),
-            *("-encoding", "UTF-8", "-nowarn", "-d", ".", "{source}"),
-        ),
+        compile=(*_JAVAC, "{source}"),
         run=(*_JVM, "-Xss512m", "-cp", ".", "{main}"),
         # Neighbours come second: in a shared folder, someone's Queue.java would hide the JDK's.
         # The copy is tried alone too, since a module-info.java in the origin changes javac's mode.
@@ -127,7 +129,8 @@ LANGUAGES = [
         judge_seconds=2,
         more_seconds=1,
         more_megabytes=256,
-        warm=(*_JVM, "{child}/Warm.java", "{main}"),
+        warm=(*_JVM, "-cp", "{server}", "Warm", "{main}"),
+        build_warm=(*_JAVAC, "{child}/Warm.java"),
         driver="site.java",
     ),
     Language(

@@ -238,11 +238,7 @@ class ProgramRunner:
         return tuple(w.replace("{memory}", str(self.limits.megabytes(cells))) for w in command)
 
     def _launcher(self, used: Build, *, warm: bool = False) -> Launcher:
-        server = (
-            used.source.filled(used.source.language.warm, main=used.main)
-            if warm and used.source
-            else ()
-        )
+        server = build.warm_server(used, self._program.workspace) if warm else ()
         key = used.folder, bool(server)
         if key not in self._launchers:
             self._launchers[key] = Launcher(

@@ -14,9 +14,6 @@ import javax.tools.*;
 public class Warm {
     static final Pattern REQUEST = Pattern.compile(".*\\[\"(.*)\"\\], ([^,]+), \\d+\\]");
     static final int MOST_OUTPUT = 1 << 20;
-    static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
-    static final StandardJavaFileManager FILES =
-        COMPILER.getStandardFileManager(null, null, StandardCharsets.UTF_8);
     static final Map<Path, String> MAINS = new HashMap<>(); // null if it does not compile
 
     /** What the source calls in place of System.exit, which would end this JVM. */
@@ -24,6 +21,13 @@ public class Warm {
         "\nclass LadderbenchExit extends Error { static void exit(int status) {"
         + " System.setProperty(\"ladderbench.status\", \"\" + status);"
         + " System.out.close(); throw new LadderbenchExit(); } }";
+
+    /** A class of its own, so that the compiler is loaded only if it is needed. */
+    static class Javac {
+        static final JavaCompiler COMPILER = ToolProvider.getSystemJavaCompiler();
+        static final StandardJavaFileManager FILES =
+            COMPILER.getStandardFileManager(null, null, StandardCharsets.UTF_8);
+    }
 
     static class Output extends ByteArrayOutputStream {
         @Override public void write(byte[] bytes, int from, int length) {
@@ -43,6 +47,7 @@ public class Warm {
             Matcher request = REQUEST.matcher(line);
             request.matches();
             Path source = Paths.get(request.group(1));
+            if (!MAINS.containsKey(source) && isBuilt(source)) MAINS.put(source, arguments[0]);
             if (!MAINS.containsKey(source)) compileWithSiblings(source, arguments[0]);
             if (MAINS.get(source) == null) {
                 replies.println("{\"status\": 1, \"limit\": \"start\"}");
@@ -50,6 +55,13 @@ public class Warm {
             }
             run(source.getParent(), MAINS.get(source), Double.parseDouble(request.group(2)), replies);
         }
+    }
+
+    /** Whether it is the program itself, whose classes in the working folder will do as they are. */
+    static boolean isBuilt(Path source) throws IOException {
+        boolean alone = !Files.exists(source.getParent().resolveSibling("1"));
+        String text = Files.readString(source);
+        return alone && !text.contains("System.exit(") && text.equals(Files.readString(source.getFileName()));
     }
 
     /**
@@ -98,8 +110,9 @@ public class Warm {
             "-proc:none", "-nowarn", "-Xmaxerrs", "9999", "-XDshould-stop.ifError=FLOW",
             "-XDcompilePolicy=simple", "-XDstringConcat=inline", "-cp", ".", "-d", "" + output);
         File[] files = sources.stream().map(Path::toFile).toArray(File[]::new);
-        boolean built = COMPILER
-            .getTask(Writer.nullWriter(), FILES, listener, options, null, FILES.getJavaFileObjects(files))
+        var units = Javac.FILES.getJavaFileObjects(files);
+        boolean built = Javac.COMPILER
+            .getTask(Writer.nullWriter(), Javac.FILES, listener, options, null, units)
             .call();
         return built || !broken.isEmpty() ? broken : new HashSet<>(sources);
     }
