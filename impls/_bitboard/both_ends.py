@@ -4,6 +4,7 @@ Only the live words of each frontier are visited, and jumps are found through a 
 """
 
 import numpy as np
+from numpy import uint32 as u32
 from numpy import uint64 as u
 
 from generators.jit import jit
@@ -18,23 +19,12 @@ def search(goal: int, starts: Jumps, ends: Jumps) -> int:
     # Each word has a linked list of the jumps that start in it, and one of those that end in it.
     # Building them is most of the work on a dense board.
     last_start, last_end = np.full(words, -1, np.int32), np.full(words, -1, np.int32)
-    links = np.empty(2 * len(starts), np.int32)
-
-    def chain(jump: int, start: int, end: int) -> None:
-        word, other = u(start) >> u(6), u(end) >> u(6)
-        links[u(2 * jump)], links[u(2 * jump + 1)] = last_start[word], last_end[other]
+    pairs = np.empty(len(starts), np.uint64)  # a jump's links in both lists, made with one store
+    links = pairs.view(np.int32)
+    for jump in range(len(starts)):
+        word, other = u(u32(starts[u(jump)]) >> u32(6)), u(u32(ends[u(jump)]) >> u32(6))
+        pairs[u(jump)] = u(u32(last_start[word])) | u(u32(last_end[other])) << u(32)
         last_start[word] = last_end[other] = jump
-
-    # Reading four jumps before storing any spares each read a wait for the stores' addresses.
-    for jump in range(0, len(starts) - 3, 4):
-        a, b, c, d = u(jump), u(jump + 1), u(jump + 2), u(jump + 3)
-        four = starts[a], ends[a], starts[b], ends[b], starts[c], ends[c], starts[d], ends[d]
-        chain(jump, four[0], four[1])
-        chain(jump + 1, four[2], four[3])
-        chain(jump + 2, four[4], four[5])
-        chain(jump + 3, four[6], four[7])
-    for jump in range(len(starts) // 4 * 4, len(starts)):
-        chain(jump, starts[jump], ends[jump])
 
     # Side 0 goes forwards and side 1 backwards.
     seen, frontier = np.zeros((words, 2), np.uint64), np.zeros((words, 2), np.uint64)
