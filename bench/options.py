@@ -85,8 +85,10 @@ def family(name: str, cells: Iterable[int], rules: str) -> None:
     from bench.results import machine
     from generators import families
 
+    if not isinstance(name, str):
+        raise InputError(f"--family: a check takes the name of one family, not {name!r}")
     if name not in families.describe():
-        hint = suggestion(str(name), families.describe()) or " `ladderbench list` shows them."
+        hint = suggestion(name, families.describe()) or " `ladderbench list` shows them."
         raise InputError(f"no family is called {name!r}.{hint}")
     for size in cells:
         families.check_request(name, size, rules)

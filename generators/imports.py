@@ -1,7 +1,11 @@
-"""The files that a Python file imports from beside it, found without running it."""
+"""The user's own files that a Python file imports, found without running it."""
 
 import ast
+import os
 import posixpath
+import re
+import sys
+import sysconfig
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -10,13 +14,15 @@ OUR_PACKAGES = ("bench", "generators", "impls")
 
 Reader = Callable[[str], str | None]  # a file's text, by its path from the first file's folder
 
+_FOLDER_NAME = re.compile(r"""['"]([\w./ -]+)['"]""")
 
-def own_modules(path: Path, read: Reader, roots: Sequence[str] = ()) -> dict[str, str]:
-    """Each module that the file uses from its folder, its package or `roots`, and its file.
 
-    Files and roots are given as paths from the file's folder. Imports of imports are followed.
+def own_modules(path: Path, read: Reader) -> dict[str, str]:
+    """Each of the user's own modules that the file uses, and its path from the file's folder.
+
+    Imports of imports are followed.
     """
-    package = _package(path.parent, read)
+    package, roots = _package(path.parent, read), _roots(path, read(path.name) or "")
     found: dict[str, str] = {}
     waiting = [(path.name, package)]
     while waiting:
@@ -27,6 +33,24 @@ def own_modules(path: Path, read: Reader, roots: Sequence[str] = ()) -> dict[str
                 is_package = posixpath.basename(imported) == "__init__.py"
                 waiting.append((imported, name if is_package else name.rpartition(".")[0]))
     return found
+
+
+def is_installed(path: Path) -> bool:
+    """Whether it belongs to Python or to a library, as against being the user's own."""
+    in_a_library = {"site-packages", "dist-packages"}.intersection(path.parts)
+    return bool(in_a_library) or path.is_relative_to(sysconfig.get_path("stdlib"))
+
+
+def _roots(path: Path, source: str) -> list[str]:
+    """Where else the user's modules may be: on PYTHONPATH, or where the file adds to `sys.path`."""
+    folders = [Path(entry).absolute() for entry in sys.path if entry]
+    if "sys.path" in source:
+        lines = [line for line in source.split("\n") if "sys.path" in line or "__file__" in line]
+        named = [Path(*_FOLDER_NAME.findall(line)) for line in lines]
+        bases = [*path.parents[:3], Path.cwd()]
+        folders = [*(base / name for name in named for base in bases), *folders]
+    own = [each for each in folders if each.anchor == path.anchor and not is_installed(each)]
+    return list(dict.fromkeys(Path(os.path.relpath(each, path.parent)).as_posix() for each in own))
 
 
 def _package(folder: Path, read: Reader) -> str:

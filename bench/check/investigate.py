@@ -10,7 +10,7 @@ from bench.check.finding import Answered, Finding, fault_in, fault_on, signature
 from bench.check.shrink import shrink
 from bench.check.sweep import HURRIED, SCREEN_SECONDS
 from bench.results.schema import BlowUp, Failure
-from bench.runners.interface import OVER_A_LIMIT, TOGETHER, Fault, Runner, unavailable
+from bench.runners.interface import MOST_TOGETHER, OVER_A_LIMIT, Fault, Runner, unavailable
 from bench.runners.program.languages import max_cells_line
 from bench.runners.solver import Solver
 from generators import Board, reference, text
@@ -174,7 +174,7 @@ class Investigation:
     def _input_up_to(self, finding: Finding) -> list[Board]:
         """The boards that one process must answer for the last to fail: two, if two will do."""
         history = [board for batch in finding.earlier for board in batch]
-        earlier = [*history, *finding.batch[: finding.fault.at]][1 - 2 * TOGETHER :]
+        earlier = [*history, *finding.batch[: finding.fault.at]][-(MOST_TOGETHER - 1) :]
         for board in reversed(earlier):
             self.runner.stop()
             fault_on(board, self.runner, finding.mode)

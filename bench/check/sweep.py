@@ -108,6 +108,7 @@ class Sweep:
     def _try(
         self, runner: Runner, hurried: Runner, place: int, chunk: Chunk, screened: bool
     ) -> None:
+        """Answer one chunk. A crash or a limit stops the runner, so it resumes after that board."""
         with self._slots.enter():
             batch, expected = chunk.load()
         first = 0

@@ -65,9 +65,10 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
     failed = [solver.name for solver in gate.failed]
     for name in dict.fromkeys(timing.solver for timing in gate.lost if timing.solver not in failed):
         places = "; ".join(_place(timing) for timing in gate.lost if timing.solver == name)
-        yield Paragraph(
-            one_line(f"{name} has no time where the old side has one: {places}."), "bad"
-        )
+        lost = f"{name} has no time where {gate.baseline or 'the old run'} has one: {places}."
+        if gate.baseline:
+            lost += " A solver must have every mode and size that the baseline has."
+        yield Paragraph(one_line(lost), "bad")
     for name in failed:
         broken = f"{name} has failed its check"
         if name == gate.baseline:
@@ -95,8 +96,8 @@ def _described(path: str, result: Result) -> str:
 
 def _method(rows: int) -> str:
     method = (
-        "Old and new are times per board, as measured. The net change in time allows for the "
-        "machine's own change of speed, so it can differ from theirs. A verdict of faster or "
+        "Old and new are times per board, as measured. The net change is corrected for how much "
+        "the machine itself sped up or slowed down between the runs. A verdict of faster or "
         f"slower needs the whole interval to be beyond {percent(LEAST_EFFECT)}."
     )
     if rows >= 10:

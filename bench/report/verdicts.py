@@ -5,6 +5,18 @@ from bench.results.schema import Failure, Result, SolverResult
 from bench.wording import counted, listed, one_line, shortened
 
 _UNSTEADY = {"sometimes": "not deterministic", "after-other-boards": "keeps state"}
+_TRAITS = {
+    "unreachable": "if there is no route",
+    "ladders-taken": "if the route takes {}+ ladders",
+    "snakes-taken": "if the route takes {}+ snakes",
+    "rolls": "from {} rolls up",
+    "ladders": "with {}+ ladders",
+    "snakes": "with {}+ snakes",
+    "jumps": "with {}+ jumps",
+    "starts-in-a-row": "with {}+ starts in a row",
+    "jump-to-goal": "with a jump to the goal",
+    "short-last-roll": "if the last roll is below six",
+}
 
 
 def verdicts(result: Result) -> Table:
@@ -89,7 +101,7 @@ def _cause(failure: Failure) -> str:
     if pattern and pattern.kind == "offset":
         return f"{abs(pattern.value)} too {'many' if pattern.value > 0 else 'few'}"
     if pattern:
-        return f"depends on {pattern.kind.replace('-', ' ')}"
+        return f"wrong {_TRAITS.get(pattern.kind, 'on some boards').format(pattern.value)}"
     if isinstance(failure.got, int):
         return f"got {failure.got}, not {failure.expected}"
     return shortened(failure.cause, 40) or ("bad access" if failure.repair else "")

@@ -11,7 +11,7 @@ from generators import Batch, Board
 from generators.rules import Numbers
 
 OVER_A_LIMIT = ("timeout", "memory")
-TOGETHER = 5  # a process in that mode gets up to so many boards, after as many earlier ones
+MOST_TOGETHER = 10  # boards that one process gets in the mode `together`
 
 
 @dataclass(frozen=True)

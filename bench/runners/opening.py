@@ -1,4 +1,4 @@
-"""The one place in the harness that asks which kind of solver it holds."""
+"""Choose a solver's runner, so that checking and timing need not know which kind it is."""
 
 import sys
 from contextlib import suppress

@@ -11,6 +11,7 @@ from bench.runners.program.languages import BY_SUFFIX
 from bench.solvers.snapshots import MOST_SOURCE_BYTES
 from bench.wording import listed
 from generators.decoding import decode
+from generators.sites import SITES
 
 Note = Callable[[str], None]
 
@@ -22,6 +23,8 @@ _TOOLS_FILES = {"CMakeCache.txt", "pyvenv.cfg", "CACHEDIR.TAG", "project.assets.
 _OUTPUT_FOLDERS = {"build", "dist", "out", "target", "bin", "obj"}
 _INSIDE_OUTPUT = {"debug", "release", "classes", "generated-sources", "production"}
 _OF_A_PROJECT = re.compile(r"(?:module|package)-info\.java|.*Assembly(?:Info|Attributes)\.cs")
+_TEST_FILE = re.compile(r"test_.*\.py|.*_test\.py|.*Tests?\.java")
+_TEST = re.compile(r"\bdef test|@Test\b")
 _PROJECT_FILES = re.compile(
     r"CMakeLists\.txt|Makefile|pom\.xml|build\.gradle.*|Cargo\.toml|package\.json"
     r"|pyproject\.toml|setup\.py|.*\.(?:csproj|vcxproj|iml)"
@@ -37,7 +40,7 @@ def submissions(folder: Path, note: Note, missing: Note) -> list[Path]:
         path
         for path in files
         if path.suffix.lower() in _OTHER_LANGUAGES
-        or (path in sources and not _is_helper(path, sources))
+        or (path in sources and not _is_helper(path, sources) and not _is_a_test(path, sources))
     ]
     if not sources:
         raise InputError(f"{folder}: holds no source file ({' '.join(BY_SUFFIX)})")
@@ -92,11 +95,17 @@ def _is_helper(path: Path, sources: dict[Path, str]) -> bool:
     if path.suffix not in signs:
         return False
     used, answers = signs[path.suffix]
+    if any(site.function and site.function in sources[path] for site in SITES.values()):
+        return False
     return not re.search(answers, sources[path]) and any(
         re.search(used, text, re.M)
         for other, text in sources.items()
         if other != path and (other.parent, other.suffix) == (path.parent, path.suffix)
     )
+
+
+def _is_a_test(path: Path, sources: dict[Path, str]) -> bool:
+    return bool(_TEST_FILE.fullmatch(path.name) and _TEST.search(sources[path]))
 
 
 def _text(path: Path) -> str:

@@ -12,9 +12,8 @@ import cloudpickle
 
 from bench.errors import InputError
 from bench.runners.solver import Snapshot, Solver
-from bench.solvers.snapshots import is_installed
 from bench.wording import one_line
-from generators.imports import OUR_PACKAGES
+from generators.imports import OUR_PACKAGES, is_installed
 
 
 def solver_of(function: Callable[..., object]) -> Solver:

@@ -26,6 +26,17 @@ def why_a_program(source: str) -> str | None:
     return None
 
 
+def is_helper_of(source: str, helper: str, function: str) -> bool:
+    """Whether a function of that name uses the helper."""
+    nodes = ast.walk(tree) if (tree := _parse(source)) else []
+    return any(
+        isinstance(used, ast.Name) and used.id == helper
+        for node in nodes
+        if isinstance(node, ast.FunctionDef) and node.name == function
+        for used in ast.walk(node)
+    )
+
+
 def reads_input(source: str) -> bool:
     nodes = list(ast.walk(tree)) if (tree := _parse(source)) else []
     parameters = {node.arg for node in nodes if isinstance(node, ast.arg)}

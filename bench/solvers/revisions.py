@@ -70,7 +70,9 @@ def as_last_run(path: Path, note: Callable[[str], None]) -> tuple[Snapshot, str 
         )
     number, kept = newest
     if not kept.passed and (earlier := next((v for v in versions if v[1].passed), None)):
-        note(f"{path.name} failed in run {number}, so @last is its version in run {earlier[0]}.")
+        note(
+            f"{path.name} did not pass in run {number}, so @last is as it was in run {earlier[0]}."
+        )
         kept = earlier[1]
     return snapshots.take(path, kept.files.get, current=False), kept.revision
 

@@ -1,10 +1,7 @@
 """Take a snapshot: a source file, and the files beside it that it uses."""
 
-import os
 import posixpath
 import re
-import sys
-import sysconfig
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
@@ -55,7 +52,7 @@ def take(path: Path, read: Reader, *, current: bool = True) -> Snapshot:
     modules: dict[str, str] = {}
     data_files: list[str] = []
     if path.suffix.lower() == ".py":
-        modules = own_modules(path, text, _import_roots(path, text(path.name) or ""))
+        modules = own_modules(path, text)
         named = (name for source in texts.values() for name in _FILE_NAME.findall(source))
         data_files = [n for n in map(posixpath.normpath, named) if not n.startswith(("/", ".."))]
     else:
@@ -64,22 +61,6 @@ def take(path: Path, read: Reader, *, current: bool = True) -> Snapshot:
             waiting += {used for used in _used_by(name, text(name) or "") if used not in waiting}
     files = {name: data for name in [*texts, *data_files] if (data := content(name)) is not None}
     return Snapshot(path, files, texts, modules, current)
-
-
-def is_installed(path: Path) -> bool:
-    """Whether it belongs to Python or to a library, as against being the user's own."""
-    in_a_library = {"site-packages", "dist-packages"}.intersection(path.parts)
-    return bool(in_a_library) or path.is_relative_to(sysconfig.get_path("stdlib"))
-
-
-def _import_roots(path: Path, source: str) -> list[str]:
-    """Where else the user's modules may be: on PYTHONPATH, say, or above a file that adds to it."""
-    folders = [Path(entry).absolute() for entry in sys.path if entry]
-    own = [
-        folder for folder in folders if folder.anchor == path.anchor and not is_installed(folder)
-    ]
-    above = path.parents[1:3] if "sys.path" in source else ()
-    return [Path(os.path.relpath(folder, path.parent)).as_posix() for folder in [*own, *above]]
 
 
 def _used_by(name: str, source: str) -> Iterator[str]:

@@ -36,22 +36,26 @@ def solver_of(snapshot: Snapshot, word: str, function: str | None, site: str | N
         return replace(solver, form="file", taken_as="a file", unsupported=unsupported)
     if text == "\0":
         return replace(solver, form="file", taken_as="a file", unsupported="it is not a text file")
+    home = SITES[site] if site else _recognised(text, language)
+    has_sites_function = bool(home.function) and defines(text, language, home.function)
     if language.name == "Python":
         if function:
             return replace(
                 solver, form="function", taken_as=f"the function {one_line(function)}(board)"
             )
-        if pyfile.why_a_program(text) is None:
+        # A module's `solve` may call a site's function, and a site's function a helper `solve`.
+        for_a_site = has_sites_function and (
+            site or pyfile.is_helper_of(text, "solve", home.function)
+        )
+        if pyfile.why_a_program(text) is None and not for_a_site:
             return solver
-    elif language.library and (function or _has_only_a_function(text)):
+    elif language.library and (function or (_has_only_a_function(text) and not has_sites_function)):
         function = function or COMPILED_FUNCTION
         taken_as = f"the {language.name} function {one_line(function)}, called in process"
         return replace(
             solver, kind="compiled", form=language.name, taken_as=taken_as, function=function
         )
-    return for_site(
-        replace(solver, kind="program"), SITES[site] if site else _recognised(text, language)
-    )
+    return for_site(replace(solver, kind="program"), home)
 
 
 def for_site(solver: Solver, site: Site, *, driven: bool | None = None) -> Solver:

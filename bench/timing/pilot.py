@@ -83,7 +83,7 @@ def _leave_out_outliers(table: Table, seconds: float) -> None:
         estimate = table.estimates[row]
         if estimate > _OUTLIER * usual and estimate * wanted > seconds:
             reason = (
-                "too slow to take the same boards as the others, at about "
-                f"{duration(estimate)} each. Time it against one other solver."
+                f"too slow for this table, at about {duration(estimate)} per board. To get its "
+                "time, run it with only one other solver."
             )
             table.leave_out(row, "slow", reason)

@@ -135,14 +135,11 @@ def _check_plan(request: Request) -> Plan:
     largest = max(sizes) if request.sizes or request.is_cases_alone else max(entries.USUAL_SIZES)
     largest = min(largest, LARGER_SIZES[-2] if request.quick else LARGER_SIZES[-1])
     return Plan(
-        sizes=(
-            *(cells for cells in sorted(request.sizes)[:1] if cells < CONTEST_CELLS),
-            CONTEST_CELLS,
-        ),
         seed=request.seed,
         share=0.1 if request.quick else 0.2,
         patience=2 if request.quick else 8,
         cases=tuple(request.cases),
+        smaller=tuple(cells for cells in sorted(request.sizes)[:1] if cells < CONTEST_CELLS),
         larger=tuple(min(cells, largest) for cells in LARGER_SIZES),
         saved_failures=request.saved_failures,
     )

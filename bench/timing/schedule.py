@@ -64,11 +64,11 @@ class Schedule:
             if number == 0:
                 deadline -= self._pilot()
 
+            # The time that is left, less the starts, is shared evenly by the processes to come.
             began, left = self.clock(), deadline - self.clock()
-            to_come = max(
-                self.budget.fewest_processes - number, int(left * share_for_starting / starting), 1
-            )
-            until = began + (left - (to_come - 1) * starting) / to_come
+            affordable = int(left * share_for_starting / starting)
+            processes = max(self.budget.fewest_processes - number, affordable, 1)
+            until = began + (left - (processes - 1) * starting) / processes
             for table in self._open():
                 self._round(table)
             one_each = self.clock() - began
@@ -99,7 +99,8 @@ class Schedule:
                     table.first_slices.append(decoy)
                     for row in table.own_rows:
                         self.sampler.sample(table, row, decoy)
-        return sum(6 * t.slice_size * t.estimates[row] for t in self.tables for row in t.own_rows)
+        one_slice = sum(t.slice_size * t.estimates[row] for t in self.tables for row in t.own_rows)
+        return 2 * unseen.FEWEST_TRIALS * one_slice
 
     def _round(self, table: Table) -> None:
         began, workload = self.clock(), table.workload

@@ -4,6 +4,7 @@ from bench.timing.sampler import Sampler
 from bench.timing.table import Row, Table
 
 SLICES = 14  # that a table keeps for this test
+FEWEST_TRIALS = 3  # each takes one slice that the solver has met, and one that it has not
 MOST_DECOY_CELLS = 100_000
 _SUSPICIOUS = 1.5  # times as long on unseen boards, in one trial
 
@@ -36,7 +37,7 @@ def _cleared(pairs: list[tuple[float, float]]) -> bool:
 
 def _exposed(pairs: list[tuple[float, float]]) -> bool:
     """Large boards differ severalfold by chance, so a few trials must show a much wider gap."""
-    if len(pairs) < 3 or _cleared(pairs):
+    if len(pairs) < FEWEST_TRIALS or _cleared(pairs):
         return False
     ratios = sorted(new / max(old, 1e-12) for old, new in pairs)
     return ratios[len(ratios) // 2] > 2 if len(pairs) == SLICES else ratios[0] > 5

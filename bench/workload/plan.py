@@ -29,6 +29,7 @@ class Plan:
     patience: float | None = None  # seconds after which a slow solver gets no further chunk
     cases: tuple[Case, ...] = ()
     site: str = BAEKJOON
+    smaller: tuple[int, ...] = ()  # further sizes, if the solver takes any size
     larger: tuple[int, ...] = ()  # sizes for a few more boards, if the solver takes any size
     saved_failures: bool = False  # try the solver's earlier failures first
 
@@ -47,11 +48,12 @@ class Plan:
         site = SITES[self.site]
         usual = round(MODULE_BOARDS * self.share) if mode == "call" else site.boards
         if self.sizes or len(site.sizes) == 1:
+            smaller = self.smaller if mode == "call" else ()
             return {
                 cells: max(3, min(usual, 3_000_000 // cells))
                 if self.boards is None
                 else self.boards
-                for cells in self.sizes or site.sizes
+                for cells in (*smaller, *(self.sizes or site.sizes))
             }
         sizes = site.sizes if families.has_any_size(self.family) else (CONTEST_CELLS,)
         total = usual if self.boards is None else self.boards

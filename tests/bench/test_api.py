@@ -1,3 +1,4 @@
+import importlib
 import subprocess
 import sys
 import threading
@@ -78,6 +79,14 @@ def test_run_save_load_and_compare(tmp_path):
     assert "<table" in comparison._repr_html_()
 
 
+def test_a_lambda_is_not_repaired_by_testing_its_neighbour(cli, monkeypatch):
+    source = "from impls.python_levels import solve as f\n"
+    cli.write("two.py", source + "right, wrong = lambda b: f(b), lambda b: f(b) * f(b) + 1")
+    monkeypatch.syspath_prepend(cli.folder)
+    result = api.check(importlib.import_module("two").wrong, boards=8)
+    assert result.solvers[0].failures[0].repair is None
+
+
 def test_a_function_that_cannot_be_sent_says_why():
     lock = threading.Lock()
     with pytest.raises(ValueError, match=r"cannot be sent to a worker.*lock"):
@@ -91,6 +100,7 @@ def test_a_function_that_cannot_be_sent_says_why():
         {"cells": [1]},
         {"rules": "mine"},
         {"site": "x"},
+        {"family": ["uniform", "local"]},
         {"seed": "1"},
         {"time_limit": "1"},
     ],

@@ -1,8 +1,7 @@
 """Try a failed solver's candidate edits: cheaply on boards that it fails, then in a whole check."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from time import monotonic
@@ -10,14 +9,15 @@ from time import monotonic
 from bench.check.examine import Examination
 from bench.check.repair.candidates import Candidate, candidates
 from bench.check.slots import Slots
+from bench.check.sweep import FEWEST_FRESH
 from bench.check.syntax import Tree
-from bench.results.schema import Failure, Repair
+from bench.results.schema import Failure, Mode, Repair
 from bench.runners.interface import OVER_A_LIMIT, CannotRun, Fault, Runner, Trial
 from bench.runners.opening import open_runner
 from bench.runners.process.workspace import Workspace
 from bench.workload.chunks import Case
 from bench.workload.plan import Plan
-from generators import Board, reference, text
+from generators import reference, text
 
 # An edit can be wrong on one board in thousands. That hardly happens to the plainest kinds, which
 # only move a bound or swap an operator.
@@ -130,46 +130,46 @@ class Search:
         return True
 
     def _verified(self, candidate: Candidate) -> Repair | None:
-        """The whole check again, with the boards that failed, and then boards of another seed."""
+        """New boards first, and then the whole check again with the boards that failed."""
         before = self._examination
-        solver, plan = before.solver.edited(candidate.source), before.plan
-        failed = tuple(Case(board, "", "failures") for board in dict.fromkeys(self._failing))
+        plan = before.plan
         usual = Plan(seed=plan.seed, rules=plan.rules, site=plan.site, larger=plan.larger)
-        new_boards = NEW_BOARDS if candidate.cost <= _USUAL_COST else NEW_BOARDS_IF_UNUSUAL
-        plans = [
-            replace(usual, seed=plan.seed ^ 2**62, boards=new_boards, larger=()),
-            replace(plan, cases=plan.cases + failed, patience=None),
-        ]
-        if (plan.family, plan.sizes, plan.boards) != (usual.family, usual.sizes, usual.boards):
-            plans.append(usual)
-        with suppress(CannotRun):
+        count = NEW_BOARDS if candidate.cost <= _USUAL_COST else NEW_BOARDS_IF_UNUSUAL
+        new_seed = plan.seed ^ 2**62
+        failed = tuple(Case(board, "", "failures") for board in dict.fromkeys(self._failing))
+        new = [replace(usual, seed=new_seed, boards=count)]
+        whole = [replace(plan, cases=plan.cases + failed, patience=None)]
+        if (plan.family, plan.sizes) != (usual.family, usual.sizes):
+            new.append(replace(plan, seed=new_seed, boards=None, cases=(), saved_failures=False))
+        if len(new) > 1 or plan.boards is not None:
+            whole.append(usual)
+
+        solver = before.solver.edited(candidate.source)
+        try:
             runner = open_runner(solver, self._workspace, before.runner.limits)
             try:
-                counts = [self._right_on(runner, each, new=each is plans[0]) for each in plans]
-            except CannotRun:
-                return None
+                # The whole check has the other modes, and the boards in fresh processes.
+                modes = [mode for mode in runner.modes if mode in (runner.modes[0], self._mode)]
+                boards = sum(self._boards_passed(runner, each, modes, 0) for each in new)
+                boards += sum(
+                    self._boards_passed(runner, each, runner.modes, FEWEST_FRESH) for each in whole
+                )
             finally:
                 runner.stop()
-            return Repair(
-                line=candidate.line, old=candidate.old, new=candidate.new, boards=sum(counts)
-            )
-        return None
+        except CannotRun:
+            return None
+        return Repair(line=candidate.line, old=candidate.old, new=candidate.new, boards=boards)
 
-    def _right_on(self, runner: Runner, plan: Plan, *, new: bool) -> int:
-        """How many boards were tried. Raises CannotRun at the first fault."""
-        examination = Examination(
-            self._examination.solver, runner, plan, Slots(self._lanes), self._lanes
-        )
-        if new:  # the whole check, which follows, has the other modes and the fresh processes
-            examination.sweep(runner.modes[:1], thorough=False, fresh=0)
-        else:
-            examination.sweep(thorough=False)
+    def _boards_passed(self, runner: Runner, plan: Plan, modes: Sequence[Mode], fresh: int) -> int:
+        """Raises CannotRun at the first fault."""
+        before = self._examination
+        examination = Examination(before.solver, runner, plan, Slots(self._lanes), self._lanes)
+        examination.sweep(modes, thorough=False, fresh=fresh)
         if examination.findings:
-            board: Board = examination.findings[0].board
+            board = examination.findings[0].board
             self._boards.insert(1, (board, reference.answer(board)))
             raise CannotRun(examination.findings[0].fault)
-        covered = self._examination.larger
-        if not new and covered and examination.only_100_cells:
+        if before.larger and examination.only_100_cells:
             raise CannotRun(Fault("wrong"))  # the edit has only made it fail on every other size
         swept = examination.sweeps[0]
         return swept.boards - swept.origins["failures"]

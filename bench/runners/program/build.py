@@ -5,11 +5,9 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 
 from bench.results.schema import Mode
@@ -60,15 +58,16 @@ def from_source(solver: Solver, copy: Path, workspace: Workspace) -> dict[Mode, 
         dialects += language.site_dialects
     errors: list[CannotRun] = []
     with ThreadPoolExecutor(1) as beside:
+        # The first dialect nearly always compiles, so both of its builds start at once.
+        first = beside.submit(_sanitized, source, dialects[0], workspace)
         for dialect in dialects:
-            sanitized: Callable[[], dict[Mode, Build]]
-            sanitized = partial(_sanitized, source, dialect, workspace)
-            if not errors:  # the first dialect nearly always does, so both builds start at once
-                sanitized = beside.submit(sanitized).result
             try:
-                return {"program": _program(source, dialect, workspace), **sanitized()}
+                program = _program(source, dialect, workspace)
             except CannotRun as error:
                 errors.append(error)
+                continue
+            sanitized = _sanitized(source, dialect, workspace) if errors else first.result()
+            return {"program": program, **sanitized}
     if solver.driven and (fault := drivers.explained(errors[0].fault)).verdict == "unavailable":
         raise CannotRun(fault)
     raise _after_control(errors[0], source, workspace)

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from bench.results.schema import Mode
-from bench.runners.interface import TOGETHER, CannotRun, Fault, Limits, Outcome, Startup, Trial
+from bench.runners.interface import MOST_TOGETHER, CannotRun, Fault, Limits, Outcome, Startup, Trial
 from bench.runners.process import posix
 from bench.runners.process.workspace import Workspace
 from bench.runners.program import build, drivers, judge, variants
@@ -61,7 +61,8 @@ class ProgramRunner:
         self._plain = program.builds["program"]
         self._source = self._plain.source
         self.modes = tuple(program.builds)
-        if self._site.name != BAEKJOON:  # the other sites give one process several boards
+        # The other sites give one process several boards, through a driver or in their text form.
+        if self._site.name != BAEKJOON and (program.solver.driven or self._site.whole_programs):
             self.modes = (self.modes[0], "together", *self.modes[1:])
         self._launchers: dict[tuple[Path, bool], Launcher] = {}
         self._cores: Set[int] = frozenset()
@@ -93,15 +94,15 @@ class ProgramRunner:
         """Each process first gets the boards before its own, which may be of another size."""
         earlier = [Batch.from_boards([board]) for board in self._earlier]
         answers: list[int] = []
-        fault, step = None, TOGETHER
+        fault, step = None, MOST_TOGETHER // 2
         while len(answers) < len(batch) and not fault:
             own = list(batch[len(answers) : len(answers) + step])
-            boards = [*self._earlier, *own]
+            boards = [*self._earlier, *own][-MOST_TOGETHER:]
             limits = self.limits.scaled(self.limits.margin * len(boards))
             found = self._judged(self._run(self._plain, boards, limits), boards)
             if not isinstance(found, Fault):
                 answers += found[-len(own) :]
-                self._earlier = boards[-TOGETHER:]
+                self._earlier = boards
             elif len(own) > 1:
                 step = 1  # to learn which of them is to blame
             else:

@@ -6,9 +6,11 @@ import json
 import re
 import shlex
 import shutil
+import sys
 
 import pytest
 
+from bench.solvers.words import Resolver
 from generators import reference, sites
 
 PYTHON_SEARCH = """
@@ -49,6 +51,8 @@ SOLUTIONS = {
     "leetcode/Outer.java": f"package a.b;\npublic class Outer {{ class Solution {{ public int snakesAndLadders(int[][] b) {{ {JAVA} int n = b.length; {GRID} {SEARCH} }} }} }}",
     "leetcode/b.js": f"var snakesAndLadders = function(b) {{ {JS} const n = b.length; {JS_GRID} {JS_SEARCH} }};",
     "leetcode/exports.js": f"export const snakesAndLadders = b => {{ {JS} const n = b.length; {JS_GRID} {JS_SEARCH} }};\nexport default snakesAndLadders;",
+    "leetcode/queue.js": f"const waiting = new Queue();\nfunction snakesAndLadders(b) {{ {JS} const n = b.length; {JS_GRID} {JS_SEARCH} }}",
+    "leetcode/helped.py": PYTHON_GRID.replace("snakesAndLadders", "solve") + "def snakesAndLadders(board): return solve(board)",
     "leetcode/tested.py": PYTHON_GRID + "print(snakesAndLadders(eval(input())))",
     "hackerrank/bare.java": f"static int quickestWayUp(List<List<Integer>> a, int[][] b) {{ {JAVA} int goal = 100; for (List<Integer> j : a) to[j.get(0)] = j.get(1); for (int[] j : b) to[j[0]] = j[1]; {SEARCH} }}",
     "hackerrank/nameless.py": PYTHON_SEARCH + "pairs = lambda: [map(int, input().split()) for _ in range(int(input()))]\nfor _ in range(int(input())): print(search(100, dict(pairs() + pairs())))",
@@ -76,6 +80,7 @@ def checked(shared_cli, data):
         )
     shared_cli.write("work/leetcode/h.go", "func snakesAndLadders(board [][]int) int { return 0 }")
     shared_cli.write("work/leetcode/i.py", "import not_installed" + PYTHON_GRID)
+    shared_cli.write("work/leetcode/test_helped.py", "import helped\ndef test_it(): pass")
     shared_cli("check", "work", "--boards", 12, status=2)
     return shared_cli.solvers
 
@@ -93,6 +98,36 @@ def test_the_site_is_recognised_and_the_solution_is_right(checked, name):
     if not has_tool(name):
         pytest.skip("its toolchain is not on the PATH")
     assert (checked[name]["verdict"], checked[name]["site"]) == ("ok", name.partition("/")[0])
+
+
+def test_a_solutions_own_tests_are_no_submission(checked):
+    assert "leetcode/test_helped.py" not in checked
+
+
+@pytest.mark.parametrize(
+    ("name", "source", "site", "expected"),
+    [
+        ("a.py", PYTHON_GRID + "def solve(board): return snakesAndLadders(grid(board))", None, None),
+        ("a.py", PYTHON_GRID + "def solve(board): pass", "leetcode", "leetcode"),
+        ("a.cpp", "int fewest(int n) {}\nint snakesAndLadders(Grid b) { return fewest(1); }", None, "leetcode"),
+    ],
+)  # fmt: skip
+def test_a_file_that_has_both_a_sites_function_and_ours(tmp_path, name, source, site, expected):
+    (tmp_path / name).write_text(source)
+    (solver,) = Resolver(print, site).solvers([tmp_path / name])
+    assert solver.site == expected
+
+
+def test_a_command_gets_one_board_where_the_site_has_no_form_for_more(cli):
+    cli.write("a.py", PYTHON_GRID + "print(snakesAndLadders(eval(open(0).read())))")
+    cli("check", "--command", f"{sys.executable} a.py", "--site", "leetcode", "--boards", 4)
+
+
+def test_state_that_shows_only_on_the_eighth_board_and_its_replay(cli):
+    source = "def quickestWayUp(a, b, calls=[]):\n    calls.append(0)\n"
+    source += "    return search(100, dict(a + b)) + (len(calls) == 8)"
+    cli("check", cli.write("mine.py", PYTHON_SEARCH + source), "--boards", 12, status=1)
+    cli(*shlex.split(cli.solvers["mine"]["failures"][0]["replay"])[1:], status=1)
 
 
 def test_a_form_that_is_not_supported_is_not_blamed(checked):

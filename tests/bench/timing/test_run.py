@@ -5,6 +5,8 @@ from collections import Counter
 
 import pytest
 
+from bench.workload.plan import Plan
+
 COUNTS = "calls = []"
 SOLVERS = {
     "twin": ("return right(board)", ""),
@@ -53,6 +55,13 @@ def run(shared_cli, data):
 
 def rows(result, name):
     return {(t["mode"], t["cells"]): t for t in result["timings"] if t["solver"] == name}
+
+
+def test_a_run_checks_a_program_on_its_own_sites_sizes():
+    plan = Plan(smaller=(50,))
+    assert list(plan.counts("call")) == [50, 100]
+    assert list(plan.counts("program")) == [100]
+    assert set(plan.for_site("leetcode").counts("program")) == {n * n for n in range(2, 21)}
 
 
 def test_only_right_solvers_are_ranked(run):

@@ -79,4 +79,10 @@ def _is_library(name: str, file: Path) -> bool:
         return True
     if found is None or isinstance(found.loader, _Importer):
         return False
-    return found.origin is None or Path(found.origin).resolve() != file.resolve()
+    return found.origin is None or _as_module(Path(found.origin)) != _as_module(file)
+
+
+def _as_module(file: Path) -> Path:
+    """The same for `helper.py` and `helper/__init__.py`, since one may have become the other."""
+    file = file.resolve()
+    return file.parent if file.name == "__init__.py" else file.with_suffix("")

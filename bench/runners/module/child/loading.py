@@ -122,7 +122,8 @@ def _unpickled(prepared: Prepared) -> SimpleNamespace:
             solve.__code__ = _from_file(solve.__code__, filename)
         else:
             old = solve.__code__
-            solve.__code__ = next(
+            # With two lambdas on one line this raises, since either could be the solver.
+            (solve.__code__,) = (
                 code
                 for code in _nested(compile(snapshot.text, filename, "exec", dont_inherit=True))
                 if (code.co_name, code.co_firstlineno) == (old.co_name, old.co_firstlineno)

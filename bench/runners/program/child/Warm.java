@@ -57,7 +57,10 @@ public class Warm {
         }
     }
 
-    /** Whether it is the program itself, whose classes in the working folder will do as they are. */
+    /**
+     * Whether the classes in the working folder will do: the source is the unedited program, and it
+     * has no System.exit to replace. Sources are in folders numbered from 0.
+     */
     static boolean isBuilt(Path source) throws IOException {
         boolean alone = !Files.exists(source.getParent().resolveSibling("1"));
         String text = Files.readString(source);

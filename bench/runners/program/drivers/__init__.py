@@ -53,7 +53,7 @@ def explained(fault: Fault) -> Fault:
     """A fault of a function that was called by a driver, and not of a whole program."""
     if missing := _MISSING_LIBRARY.search(fault.detail):
         name = missing[missing.lastindex or 0]
-        return Fault("unavailable", f"it needs {name}, which is not here. Check it without that.")
+        return Fault("unavailable", f"it needs {name}, which is not installed")
     if fault.cause == "bad output":
         hint = "Is a return missing, such as that of -1 when the goal cannot be reached?"
         return replace(fault, detail=f"the function must return an integer. {hint}")
