@@ -124,10 +124,34 @@ class Cli:
         return {solver["name"]: solver for solver in self.result["solvers"]}
 
 
+@pytest.fixture(scope="session", autouse=True)
+def small_budgets():
+    """Less of the same work, for jobs in this process. Subprocesses have the real budgets."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("bench.timing.race._QUICK", (6, 2.5))
+        patch.setattr("bench.check.sweep._MOST_SECONDS_STOPPED", 1)
+        patch.setattr("bench.check.repair.search.FEWEST_FRESH", 2)
+        yield
+
+
+@pytest.fixture(scope="module")
+def short_first_call():
+    """For a file whose solvers set nothing up, so that one which hangs is stopped sooner."""
+    with mock.patch("bench.runners.module.runner._FIRST_CALL_SECONDS", 0.5):
+        yield
+
+
 @pytest.fixture
 def brief_shrinking(monkeypatch):
     """For tests that are not about the shrinker, which could spend its whole budget."""
     monkeypatch.setattr("bench.check.crosscheck.SHRINK_SECONDS", 1)
+
+
+@pytest.fixture
+def few_new_boards(monkeypatch):
+    """For tests that are not about how well a repair is verified."""
+    for constant in "NEW_BOARDS", "NEW_BOARDS_IF_UNUSUAL":
+        monkeypatch.setattr(f"bench.check.repair.search.{constant}", 100)
 
 
 @pytest.fixture

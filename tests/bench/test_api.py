@@ -1,4 +1,3 @@
-import importlib
 import subprocess
 import sys
 import threading
@@ -6,6 +5,10 @@ import threading
 import pytest
 
 from bench import api
+from bench.runners.interface import CannotRun, Limits
+from bench.runners.opening import open_runner
+from bench.runners.process.workspace import Workspace
+from bench.solvers import functions
 from impls import python_bfs
 from impls.wrong import avoids_snakes
 
@@ -55,7 +58,7 @@ def test_a_result_is_still_text_in_a_notebook(monkeypatch, data):
     assert "Time per board" in str(api.load(data / "format-1.json"))
 
 
-def test_a_function_that_hangs_is_killed(brief_shrinking):
+def test_a_function_that_hangs_is_killed(brief_shrinking, short_first_call):
     def hangs(board):
         while 2 in board.starts:
             pass
@@ -79,12 +82,11 @@ def test_run_save_load_and_compare(tmp_path):
     assert "<table" in comparison._repr_html_()
 
 
-def test_a_lambda_is_not_repaired_by_testing_its_neighbour(cli, monkeypatch):
-    source = "from impls.python_levels import solve as f\n"
-    cli.write("two.py", source + "right, wrong = lambda b: f(b), lambda b: f(b) * f(b) + 1")
-    monkeypatch.syspath_prepend(cli.folder)
-    result = api.check(importlib.import_module("two").wrong, boards=8)
-    assert result.solvers[0].failures[0].repair is None
+def test_an_edit_of_a_lambda_is_not_tested_by_running_its_neighbour():
+    _, second = lambda board: 1, lambda board: 2
+    solver = functions.solver_of(second)
+    with Workspace() as workspace, pytest.raises(CannotRun):
+        open_runner(solver.edited(solver.snapshot.text), workspace, Limits())
 
 
 def test_a_function_that_cannot_be_sent_says_why():

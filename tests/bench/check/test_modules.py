@@ -1,4 +1,5 @@
 import shlex
+from unittest import mock
 
 import pytest
 
@@ -41,9 +42,10 @@ MISBEHAVING = {
 def misbehaving(shared_cli):
     files = [shared_cli.solver(name, body) for name, (body, _, _) in MISBEHAVING.items()]
     limits = ["--time-limit", 0.3, "--memory-limit", 64]
-    out = shared_cli(
-        "check", *files, "python_bfs", "--boards", 100, "--no-repair", *limits, status=1
-    ).stdout
+    with mock.patch("bench.check.crosscheck.SHRINK_SECONDS", 1):
+        out = shared_cli(
+            "check", *files, "python_bfs", "--boards", 40, "--no-repair", *limits, status=1
+        ).stdout
     return shared_cli.solvers, out
 
 

@@ -40,12 +40,10 @@ def patient(monkeypatch):
 
 
 @pytest.mark.parametrize("name", SLIPS)
-def test_a_slip_is_repaired_in_each_language(cli, data, monkeypatch, brief_shrinking, name):
+def test_a_slip_is_repaired_in_each_language(cli, data, few_new_boards, brief_shrinking, name):
     right, wrong, tool = SLIPS[name]
     if tool and not shutil.which(tool):
         pytest.skip(f"{tool} is not on the PATH")
-    for constant in "NEW_BOARDS", "NEW_BOARDS_IF_UNUSUAL":
-        monkeypatch.setattr(f"bench.check.repair.search.{constant}", 100)
     lines = (data / "programs" / name).read_text().split("\n")
     source = "\n".join(lines).replace(right, wrong)
     out = cli("check", cli.write(name, source), "--boards", 12, status=1).stdout

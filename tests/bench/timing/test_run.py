@@ -41,7 +41,7 @@ SOLVERS = {
 
 
 @pytest.fixture(scope="module")
-def run(shared_cli, data):
+def run(shared_cli, data, short_first_call):
     files = [shared_cli.solver(name, *parts) for name, parts in SOLVERS.items()]
     options = ["--quick", "--cells", "100,2000,3000", "--time-limit", 0.5, "--json", "copy.json"]
     log = str(shared_cli.folder / "program.cores")
