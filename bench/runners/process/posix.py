@@ -44,12 +44,9 @@ def system_limit(name: str) -> int | None:
     return None if limit == resource.RLIM_INFINITY else limit
 
 
-def context_switches() -> tuple[int, int]:
-    """How often this process has waited for something, and how often it was made to give way."""
-    if sys.platform == "win32":
-        return 0, 0
-    usage = resource.getrusage(resource.RUSAGE_SELF)
-    return usage.ru_nvcsw, usage.ru_nivcsw
+def waits() -> int | None:
+    """How often this process has given up the core to wait for something."""
+    return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw if sys.platform == "linux" else None
 
 
 def interrupt_after(seconds: float) -> None:

@@ -9,7 +9,7 @@ import reprlib
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from time import perf_counter, process_time
+from time import perf_counter
 
 import numpy as np
 
@@ -17,30 +17,12 @@ from bench.results.schema import Mode
 from bench.runners.interface import CannotRun, Fault, Outcome, Startup
 from bench.runners.module.child.compiling import count_compilations
 from bench.runners.module.child.loading import Prepared, load
+from bench.runners.module.child.timer import Timer
 from bench.runners.process import posix
 from bench.wording import one_line
 from generators import Batch
 
 _WARM_UP_SECONDS = 150e-6
-
-
-class _Timer:
-    """Wall time, less the time that other processes held the core.
-
-    That part is known only if this process never waited for anything: its processor time is then
-    all of its own wall time. So sleeping, or waiting for a disk or a child, is never free.
-    """
-
-    def __init__(self) -> None:
-        self._switches, self._processor = posix.context_switches(), process_time()
-        self._began = perf_counter()
-
-    def seconds(self) -> float:
-        wall = perf_counter() - self._began
-        processor, (waits, preemptions) = process_time() - self._processor, posix.context_switches()
-        if waits == self._switches[0] and preemptions > self._switches[1]:
-            return min(wall, processor)
-        return wall
 
 
 class _Worker:
@@ -126,13 +108,13 @@ class _Worker:
             if warm_up:
                 self._refill_caches(warm_up, mode)
             if mode == "batch" and self.solver.solve_batch:
-                timer = _Timer()
+                timer = Timer()
                 given = self.solver.solve_batch(batch)
                 if not isinstance(given, np.ndarray | list) and isinstance(given, Iterable):
                     given = list(given)  # a generator does its work here, inside the timer
                 seconds = timer.seconds()
                 return replace(_batch_outcome(given, len(batch)), seconds=seconds)
-            timer = _Timer()
+            timer = Timer()
             answers.extend(map(self.solver.solve, boards))
             seconds = timer.seconds()
         except BaseException as error:
