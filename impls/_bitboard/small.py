@@ -47,7 +47,8 @@ def search_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: An
 
     for first in range(0, len(out), LANES):
         answers, live = out[first : first + LANES], u(min(LANES, len(out) - first))
-        _fill(end, first_roll, starts, ends, offsets[first : first + LANES + 1])
+        _fill(end, starts, ends, offsets[first : first + LANES + 1])
+        _first_rolls(end, first_roll, len(answers))
         rolls, low, high = 1, _ONLY[goal, 0], _ONLY[goal, 1]
         highest = np.int32(0)
         for jump in range(offsets[first], offsets[first + len(answers)]):
@@ -61,7 +62,7 @@ def search_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: An
             kept = u(0)
             for lane in range(live):
                 board, low, high = boards[u(lane)], near[u(2 * lane)], near[u(2 * lane + 1)]
-                met = first_roll[board + board] & low | first_roll[board + board + u(1)] & high
+                met = first_roll[board] & low | first_roll[board + u(LANES)] & high
                 answers[board], boards[kept] = rolls, board
                 near[kept + kept], near[kept + kept + u(1)] = low, high
                 kept += u(met == u(0))
@@ -86,7 +87,7 @@ def search_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: An
 
 
 @jit(inline="always")
-def _fill(end: Table, first_roll: Words, starts: Jumps, ends: Jumps, offsets: Numbers) -> None:
+def _fill(end: Table, starts: Jumps, ends: Jumps, offsets: Numbers) -> None:
     for board in range(len(offsets) - 1):
         row, jump, stop = u(board * CELLS), u(offsets[board]), u(offsets[board + 1])
         for cell in range(CELLS):
@@ -98,12 +99,26 @@ def _fill(end: Table, first_roll: Words, starts: Jumps, ends: Jumps, offsets: Nu
             jump += u(2)
         if stop > u(offsets[board]):
             end[row + u(starts[stop - u(1)])] = ends[stop - u(1)]
-    for board in range(len(offsets) - 1):
-        low = high = u(0)
+
+
+@jit(inline="always")
+def _first_rolls(end: Table, first_roll: Words, boards: int) -> None:
+    """Each board's low word, and after all of those its high word.
+
+    The first eight cells of a row are one word. Those words are gathered first, so that the
+    compiler can make the second loop work on several boards in each instruction.
+    """
+    words = end.view(np.uint64)
+    for board in range(boards):
+        first_roll[u(board)] = words[u(board * (CELLS // 8))]
+    for board in range(boards):
+        eight_cells, low, high = first_roll[u(board)], u(0), u(0)
         for cell in range(2, 8):
-            rests = end[u(board * CELLS + cell)]
-            low, high = low | _ONLY[rests, 0], high | _ONLY[rests, 1]
-        first_roll[2 * board], first_roll[2 * board + 1] = low, high
+            rests = eight_cells >> u(8 * cell)
+            one = u(1) << (rests & u(63))
+            is_high = u(0) - (rests >> u(6) & u(1))  # all ones, or all zeros
+            low, high = low | one & ~is_high, high | one & is_high
+        first_roll[u(board)], first_roll[u(LANES + board)] = low, high
 
 
 @jit()
