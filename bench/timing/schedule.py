@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from bench.progress import Progress
 from bench.stats.ratio import ENOUGH_BOARDS, Ratio, speedup
-from bench.timing import unseen
+from bench.timing import luck, unseen
 from bench.timing.incidents import Incidents
 from bench.timing.pilot import pilot
 from bench.timing.sampler import Sampler
@@ -87,6 +87,7 @@ class Schedule:
         for table in self.tables:
             for name in unseen.remembers(table, self.sampler):
                 self.incidents.leave_out(name, "remembers", _REMEMBERS)
+        self._repeat_odd_rounds()
 
     def _pilot(self) -> float:
         """Return the seconds that the test on unseen boards will need at the end."""
@@ -120,6 +121,16 @@ class Schedule:
         self._need[table] = (
             statistics.fmean(r.half_width() ** 3 for r in ratios) / self._spent[table]
         )
+
+    def _repeat_odd_rounds(self) -> None:
+        """The same boards are timed again, and the new times stand whatever they are."""
+        odd = [(table, number) for table in self._open() for number in luck.odd_rounds(table)]
+        if odd:
+            self._show("repeating the rounds of an unusual process")
+            self.sampler.restart(self._solvers(), self.choose_cores)
+        for table, number in odd:
+            slices = table.workload.round(number, table.slices_per_round, table.slice_size)
+            table.rounds[number] = self.sampler.round(table, slices)
 
     def _solvers(self) -> list[str]:
         return list(dict.fromkeys(row.solver for t in self.tables if t.own_rows for row in t.rows))

@@ -24,13 +24,14 @@ class FakeRunner:
         self.behave, self.cost = behave or (lambda _, right: right), cost or (lambda _: 1e-4)
         self.clock, self.warm, self.modes, self.limits = clock or Clock(), warm, modes, Limits()
         self.boards, self.starts, self.trouble = [], 0, None
+        self.luck = {}  # a factor on the cost, for each start that has one
         self._noise = random.Random(0)
 
     def answer(self, batch, mode):
         answers, seconds = [], 0
         for at, (board, right) in enumerate(zip(batch, reference.answers(batch), strict=True)):
             self.boards.append(board)
-            seconds += self.cost(board)
+            seconds += self.cost(board) * self.luck.get(self.starts, 1)
             if isinstance(got := self.behave(board, int(right)), Fault):
                 return Outcome(np.array(answers, np.int64), Fault(**{**vars(got), "at": at}))
             answers.append(got)

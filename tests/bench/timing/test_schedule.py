@@ -17,12 +17,13 @@ from tests.bench.fakes import Clock, FakeRunner
 class Run:
     """The first solver is the baseline. Each is given by its cost, or by a runner's arguments."""
 
-    def __init__(self, sizes=(100,), seconds=10, seed=0, **solvers):
+    def __init__(self, sizes=(100,), seconds=10, seed=0, luck=(), **solvers):
         self.clock = Clock()
         self.runners = {
             name: FakeRunner(*(how if isinstance(how, tuple) else (None, how)), clock=self.clock)
             for name, how in solvers.items()
         }
+        next(iter(self.runners.values())).luck.update(luck)
         rows = [Row(name, "call", is_baseline=not at) for at, name in enumerate(solvers)]
         self.tables = [Table(Workload("call", "uniform", cells, seed), rows) for cells in sizes]
         self.incidents = Incidents(
@@ -61,6 +62,17 @@ def test_rare_slow_boards_give_no_false_win(seed):
         new=lambda b: 0.08 if hash(b) % 200 == 7 else 3.6e-4,
     )
     assert run.timings()["new"].versus_baseline != "faster"
+
+
+def test_one_unlucky_process_does_not_hide_a_slowdown():
+    new = Run(luck={4: 1.25}, old=lambda _: 5e-4, new=lambda _: 5.25e-4).timings()["new"]
+    assert 3 not in new.samples.processes
+    assert (new.versus_baseline, new.speedup) == ("slower", pytest.approx(1 / 1.05, rel=0.005))
+
+
+def test_a_process_far_slower_than_luck_explains_stays_in_the_total():
+    new = Run(luck={4: 3}, old=lambda _: 5e-4, new=lambda _: 5e-4).timings()["new"]
+    assert 3 in new.samples.processes
 
 
 def test_every_row_takes_the_same_boards_and_an_outlier_is_left_out():
