@@ -86,6 +86,7 @@ def _divisions(boards: list[tuple[Board, list[Roll], bool]]) -> Iterator[Pattern
 def _is_clear(pattern: Pattern) -> bool:
     return (
         min(pattern.wrong_with, pattern.boards_without) >= _FEWEST
+        and pattern.boards_with <= _NEARLY_ALWAYS * (pattern.boards_with + pattern.boards_without)
         and pattern.wrong_with >= _CLEAR * pattern.boards_with
         and pattern.wrong_with >= _CLEAR * (pattern.wrong_with + pattern.wrong_without)
         and pattern.wrong_without <= (1 - _CLEAR) * pattern.boards_without

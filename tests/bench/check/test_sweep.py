@@ -2,6 +2,7 @@
 
 import pytest
 
+from bench.check import patterns
 from bench.check.investigate import Investigation
 from bench.check.shrink import shrink
 from bench.check.slots import Slots
@@ -9,7 +10,7 @@ from bench.check.sweep import Sweep
 from bench.runners.interface import CannotRun, Fault
 from bench.runners.solver import Solver
 from bench.workload.plan import Plan
-from generators import Board, contest, reference, text
+from generators import Board, contest, families, reference, text
 from impls.wrong import avoids_snakes
 from tests.bench.fakes import FakeRunner
 
@@ -95,6 +96,13 @@ def ladders_taken(board):
 def test_what_the_failures_have_in_common(behave, kind, value):
     pattern = failure_of(behave).pattern
     assert (pattern.kind, pattern.value, pattern.wrong_without) == (kind, value, 0)
+
+
+def test_a_trait_that_nearly_every_board_has_is_no_pattern():
+    boards = list(families.generate("uniform", count=600))
+    answered = [(board, 0, int(len(board.snakes) > 1)) for board in boards]
+    assert 5 <= sum(len(board.snakes) == 1 for board in boards) < 60
+    assert patterns.of_the_boards(answered) is None
 
 
 def test_failures_with_nothing_in_common_get_no_pattern_and_no_mistake():
