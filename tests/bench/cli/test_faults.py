@@ -60,7 +60,9 @@ def test_a_signal_keeps_what_was_finished(cli, stage, how):
         "timing": (f"if third: {MARK}\nreturn right(board)", count),
     }[stage]
     mine = cli.solver("mine", body, prelude)
-    process = cli.start("run", "python_bfs", mine, "--quick", "--cells", 100, "--time-limit", 600)
+    arguments = "run", "python_bfs", mine, "--quick", "--cells", 100, "--time-limit", 600
+    # Under nohup the command would inherit an ignored SIGHUP, and rightly go on.
+    process = cli.start(*arguments, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
     wait_for((cli.folder / "reached").exists)
     while "checked python_bfs" not in process.stderr.readline():
         pass
