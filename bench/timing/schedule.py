@@ -106,7 +106,7 @@ class Schedule:
     def _round(self, table: Table) -> None:
         began, workload = self.clock(), table.workload
         self._show(f"timing {workload.family}, {workload.cells:,} cells")
-        slices = workload.round(len(table.rounds), table.slices_per_round, table.slice_size)
+        slices = table.slices(len(table.rounds))
         table.rounds.append(self.sampler.round(table, slices))
         # The last process must not have met them, or a harmless cache in memory would look guilty.
         if not workload.cases and self.sampler.process < self.budget.fewest_processes - 1:
@@ -129,8 +129,7 @@ class Schedule:
             self._show("repeating the rounds of an unusual process")
             self.sampler.restart(self._solvers(), self.choose_cores)
         for table, number in odd:
-            slices = table.workload.round(number, table.slices_per_round, table.slice_size)
-            table.rounds[number] = self.sampler.round(table, slices)
+            table.rounds[number] = self.sampler.round(table, table.slices(number))
 
     def _solvers(self) -> list[str]:
         return list(dict.fromkeys(row.solver for t in self.tables if t.own_rows for row in t.rows))

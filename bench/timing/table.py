@@ -42,6 +42,10 @@ class Table:
     def own_rows(self) -> list[Row]:
         return [row for row in self.rows if not self.stands_in(row)]
 
+    def slices(self, number: int) -> list[Slice]:
+        """The boards of that round, which are the same whenever they are asked for."""
+        return self.workload.round(number, self.slices_per_round, self.slice_size)
+
     def leave_out(self, row: Row, cause: str, reason: str) -> None:
         self.rows = [each for each in self.rows if each != row]
         if not self.stands_in(row):
