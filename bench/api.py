@@ -6,7 +6,6 @@ folder unless `save` or `json` asks for it. Bad usage raises `InputError`, a `Va
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -69,6 +68,8 @@ def check(
     jobs: int | None = None,
     no_repair: bool = False,
     cflags: str = "",
+    sandbox: bool = False,
+    no_sandbox: bool = False,
     full: bool = False,
     json: StrPath | None = None,
     save: bool = False,
@@ -89,11 +90,12 @@ def check(
     commands = options.several(command)
     options.site_sizes(site, sizes)
     lanes = min(jobs or min(8, machine.cores()), machine.boards_that_fit(max(sizes or [100])))
-    with Workspace(_progress.compiling) as workspace:
+    with Workspace(_progress.compiling, options.confines(sandbox, no_sandbox)) as workspace:
         resolver = Resolver(_progress.note, site, workspace, cflags)
         found = resolver.solvers(solvers or ([] if commands else ["all"]), commands)
         sites = [solver.site or site or BAEKJOON for solver in found]
         options.family(family, sizes or (100,), rules, sites)
+        cases = options.several(cases)
         given = _cases(cases, found, site, rules, _progress)
         _note_larger_programs(sizes, found, _progress)
         plan = Plan(
@@ -108,7 +110,7 @@ def check(
             saved_failures=save,
         ).for_site(with_sizes(site, sizes).name)
         checks = Checks(found, plan, limits, lanes, any_site=site is None)
-        job = Job(workspace, found, limits, _progress, save, copy, resolver.missing)
+        job = Job(workspace, checks, resolver, _progress, save, copy, _case_files(cases))
 
         def so_far() -> schema.Result:
             return schema.Result(
@@ -144,10 +146,12 @@ def run(
     mode: str | Iterable[str] = (),
     threads: int = 1,
     fail_over: str | float | None = None,
-    undecided_status: int = 0,
+    undecided_status: int = gate.UNDECIDED,
     time_limit: float | None = None,
     memory_limit: int | None = None,
     cflags: str = "",
+    sandbox: bool = False,
+    no_sandbox: bool = False,
     full: bool = False,
     json: StrPath | None = None,
     save: bool = False,
@@ -166,10 +170,11 @@ def run(
     commands, names = options.several(command), options.timed_families(family, sizes)
     modes, budget = options.modes(mode), options.seconds("--budget", budget)
     status = options.whole("--undecided-status", undecided_status, 0, 255)
-    with Workspace(_progress.compiling) as workspace:
+    with Workspace(_progress.compiling, options.confines(sandbox, no_sandbox)) as workspace:
         resolver = Resolver(_progress.note, None, workspace, cflags)
         found = resolver.solvers(solvers or ([] if commands else ["all"]), commands)
         found, baseline_name = resolver.with_baseline(found, baseline)
+        cases = options.several(cases)
         given = _cases(cases, found, None, "contest", _progress)
         distinct = case_files.distinct(given)
         request = Request(
@@ -186,9 +191,12 @@ def run(
             budget=budget,
             undecided_status=status,
             absent_baseline=resolver.absent_baseline,
+            deleted_solvers=resolver.deleted_solvers,
         )
         race = Race(found, request, limits)
-        job = Job(workspace, found, limits, _progress, save, copy, resolver.missing, race.opened)
+        job = Job(
+            workspace, race.checks, resolver, _progress, save, copy, _case_files(cases), race.opened
+        )
         if len(distinct) < len(given):
             job.notes.append(notes.sentence(Remark("repeated-cases", len(given) - len(distinct))))
         return _conduct(job, lambda: race.run(workspace, _progress), race.so_far, full)
@@ -204,6 +212,8 @@ def profile(
     time_limit: float | None = None,
     memory_limit: int | None = None,
     cflags: str = "",
+    sandbox: bool = False,
+    no_sandbox: bool = False,
     full: bool = False,
     json: StrPath | None = None,
     save: bool = False,
@@ -218,13 +228,15 @@ def profile(
         options.timed_families(family, sizes),
     )
     copy = options.destination("--json", json)
-    with Workspace(_progress.compiling) as workspace:
-        found = [Resolver(_progress.note, None, workspace, cflags).only(solver, "profile")]
+    with Workspace(_progress.compiling, options.confines(sandbox, no_sandbox)) as workspace:
+        resolver = Resolver(_progress.note, None, workspace, cflags)
+        found = [resolver.only(solver, "profile")]
+        cases = options.several(cases)
         given = _cases(cases, found, None, "contest", _progress)
         _note_larger_programs(sizes, found, _progress)
         plan = Plan(sizes=sizes, seed=seed, cases=tuple(given))
         study = Study("profile", found, plan, limits, workspace, _progress)
-        job = Job(workspace, found, limits, _progress, save, copy)
+        job = Job(workspace, study.checks, resolver, _progress, save, copy, _case_files(cases))
         return _conduct(job, lambda: study.profile(names), study.so_far, full)
 
 
@@ -240,6 +252,8 @@ def worst(
     time_limit: float | None = None,
     memory_limit: int | None = None,
     cflags: str = "",
+    sandbox: bool = False,
+    no_sandbox: bool = False,
     json: StrPath | None = None,
     save: bool = False,
     _progress: Progress = _SILENT,
@@ -257,7 +271,7 @@ def worst(
         options.seconds("--budget", budget),
     )
     copy, folder = options.destination("--json", json), options.new_folder("--out", out, "worst-*")
-    with Workspace(_progress.compiling) as workspace:
+    with Workspace(_progress.compiling, options.confines(sandbox, no_sandbox)) as workspace:
         resolver = Resolver(_progress.note, None, workspace, cflags)
         found = [resolver.only(solver, "worst")]
         if baseline is not None:
@@ -270,9 +284,18 @@ def worst(
         study = Study(
             "worst", found, Plan(sizes=sizes, seed=seed, rules=rules), limits, workspace, _progress
         )
-        job = Job(workspace, found, limits, _progress, save, copy)
-        work = partial(study.worst, seconds or _WORST_SECONDS, folder, save)
-        return _conduct(job, work, study.so_far, False)
+        job = Job(workspace, study.checks, resolver, _progress, save, copy)
+
+        def so_far() -> schema.Result:
+            try:
+                job.notes += map(
+                    notes.sentence, study.save_boards(folder) if folder or save else []
+                )
+            except (OSError, InputError) as error:
+                job.error = job.error or InputError(f"the boards were not saved: {error}")
+            return study.so_far()
+
+        return _conduct(job, lambda: study.worst(seconds or _WORST_SECONDS), so_far, False)
 
 
 def compare(
@@ -280,7 +303,7 @@ def compare(
     new: schema.Result | StrPath | int | None = None,
     *,
     fail_over: str | float | None = None,
-    undecided_status: int = 0,
+    undecided_status: int = gate.UNDECIDED,
 ) -> Comparison:
     """Compare two runs: results, paths or saved numbers. By default, the last two saved."""
     limit = options.share(fail_over)
@@ -348,6 +371,10 @@ def _cases(
     for each in {solver.site for solver in solvers if solver.site} if rules == "contest" else []:
         case_files.require_rules(given, each)
     return given
+
+
+def _case_files(paths: StrPath | Iterable[StrPath]) -> list[Path]:
+    return [file for path in options.several(paths) for file in case_files.files_of(Path(path))]
 
 
 def _conduct(

@@ -1,5 +1,6 @@
 """What `check` and `run` share: however a job ends, what was finished is kept."""
 
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from bench import options
 from bench.check.pipeline import Checks
 from bench.check.repair import patches
 from bench.errors import InputError
@@ -15,11 +17,14 @@ from bench.progress import Progress
 from bench.report import notes
 from bench.report.commands import command_line
 from bench.results import files, machine, store
+from bench.results.paths import without_local_paths
 from bench.results.schema import Failure, Result, SolverResult
-from bench.runners.interface import CannotRun, Limits
+from bench.runners.interface import CannotRun
 from bench.runners.process.workspace import Workspace
+from bench.runners.sandbox.enclosure import is_isolated, shortcomings
 from bench.runners.solver import Solver
 from bench.solvers import kept
+from bench.solvers.words import Resolver
 from bench.waiting import interruptibly
 from bench.wording import counted, listed, one_line
 from bench.workload import cases
@@ -30,16 +35,19 @@ from generators.sites import BAEKJOON, forms_of
 @dataclass
 class Job:
     workspace: Workspace
-    solvers: Sequence[Solver]
-    limits: Limits
+    checks: Checks
+    resolver: Resolver
     progress: Progress
     save: bool  # in .bench/
     json: Path | None
+    case_files: Sequence[Path] = ()
+    opened: Mapping[str, kept.Files] = field(default_factory=dict)  # to be kept, by each solver
     notes: list[str] = field(default_factory=list)  # to be kept with the result
-    opened: Mapping[str, kept.Files] = field(default_factory=dict)  # likewise, by each solver
     error: BaseException | None = None  # what ended it early, or kept the copy from being written
 
     def conduct(self, work: Callable[[], None], so_far: Callable[[], Result]) -> Result:
+        """Raises InputError at once if the result would be written over one of the job's inputs."""
+        options.spare_inputs("--json", self.json, self._inputs())
         stopped_by = ""
         with _announcing_numba(self.progress):
             try:
@@ -47,34 +55,49 @@ class Job:
             except BaseException as error:
                 self.error, stopped_by = error, _explained(error, self.workspace)
         # Before the workspace closes: that kills solvers, which would look like a crash.
-        result = so_far()
-        finished = {solver.name for solver in result.solvers}
-        if left := [solver.name for solver in self.solvers if solver.name not in finished]:
-            self.notes.append(
-                f"{counted(len(left), 'solver')} got no verdict: {listed(left, 200)}."
-            )
+        result, inputs = so_far(), self._inputs()
+        if isinstance(self.error, InputError):
+            stopped_by = str(self.error)
         result = replace(
-            self.with_replays(result, self.progress.note),
+            result,
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             machine=machine.description(),
             versions=machine.versions(),
-            notes=list(map(one_line, self.notes)),
+            notes=list(map(one_line, self._notes(result))),
+            skipped=self.resolver.skipped,
+            inputs=_to_record(inputs, self.case_files),
             interrupted=self.error is not None,
             stopped_by=one_line(stopped_by),
         )
+        result = self.with_replays(result, self.progress.note)
         if result.solvers:
-            self._store(result)
+            self._store(result, inputs)
         return result
 
     def with_replays(self, result: Result, note: Callable[[str], None] = lambda _: None) -> Result:
-        by_name = {solver.name: solver for solver in self.solvers}
+        by_name = {solver.name: solver for solver in self.checks.solvers}
         solvers = [
             replace(
                 s, failures=[self._replayable(f, by_name[s.name], s.site, note) for f in s.failures]
             )
             for s in result.solvers
         ]
-        return replace(result, solvers=solvers) if self.save else result
+        return without_local_paths(replace(result, solvers=solvers))
+
+    def _inputs(self) -> set[Path]:
+        """The user's files that the job reads. Some are known only once a solver has run."""
+        own = (path for solver in self.checks.solvers for path in (solver.path, *solver.readable))
+        paths = filter(None, [*own, *self.resolver.inputs, *self.case_files, *self.checks.opened()])
+        return {Path(os.path.abspath(path)) for path in paths if os.path.isfile(path)}  # noqa: PTH100, PTH113
+
+    def _notes(self, result: Result) -> Iterator[str]:
+        yield from self.resolver.renames
+        yield from (f"{each.name} {each.reason}" for each in self.resolver.skipped)
+        yield from self.notes
+        yield from map(notes.sentence, shortcomings(self.workspace))
+        finished = {solver.name for solver in result.solvers}
+        if left := [solver.name for solver in self.checks.solvers if solver.name not in finished]:
+            yield f"{counted(len(left), 'solver')} got no verdict: {listed(left, 200)}."
 
     def _replayable(
         self, failure: Failure, solver: Solver, site: str | None, note: Callable[[str], None]
@@ -84,9 +107,8 @@ class Job:
             return failure
         arguments, apply = list(self.progress.arguments), ""
         try:
-            stem = cases.failure_stem(solver.name, solver.path)
             store.prepare_folder()
-            path = cases.save_failure(stem, failure.input or failure.board)
+            path = cases.save_failure(solver.stem, failure.input or failure.board)
             apply = _saved_patch(failure, solver, path)
             holds_it_all = failure.recurs != "after-other-boards" or failure.mode == "together"
             if holds_it_all and solver.words:
@@ -102,14 +124,18 @@ class Job:
             yield from ("--site", site)
         if site and all(form.broken_rule(text.parse(failure.board)) for form in forms_of(site)):
             yield from ("--rules", "open")
-        if self.limits.time:
-            yield from ("--time-limit", f"{self.limits.time:g}")
-        if self.limits.memory:
-            yield from ("--memory-limit", str(self.limits.memory))
+        if self.checks.limits.time:
+            yield from ("--time-limit", f"{self.checks.limits.time:g}")
+        if self.checks.limits.memory:
+            yield from ("--memory-limit", str(self.checks.limits.memory))
         if solver.cflags:
             yield f"--cflags={solver.cflags}"
+        if self.workspace.confines == "nothing":
+            yield "--no-sandbox"
+        elif solver.is_a_module and not solver.version and is_isolated(solver, self.workspace):
+            yield "--sandbox"  # or naming it would make it the user's own
 
-    def _store(self, result: Result) -> None:
+    def _store(self, result: Result, inputs: set[Path]) -> None:
         what, way_out = (
             f"The result was not saved in {store.RUNS}",
             " --json PATH saves it elsewhere.",
@@ -120,12 +146,15 @@ class Job:
                 self.progress.saved(path)
                 what, way_out = f"Its sources were not kept in {kept.SOURCES}", " @last needs them."
                 if result.kind == "run":
-                    kept.keep(path, result, self.solvers, self.opened)
+                    kept.keep(path, result, self.checks.solvers, self.opened)
         except OSError as error:
             self.progress.note(f"{what}: {error.strerror}.{way_out}")
         try:
+            options.spare_inputs("--json", self.json, inputs)
             if self.json:
                 files.replace(self.json, store.encode(result))
+        except InputError as error:
+            self.error = self.error or error
         except OSError as error:
             trouble = InputError(f"the result was not saved as {self.json}: {error.strerror}")
             self.error = self.error or trouble
@@ -139,9 +168,15 @@ def _saved_patch(failure: Failure, solver: Solver, beside: Path) -> str:
     if content is None or solver.path.suffix == ".ipynb":
         return ""
     files.replace(patch := beside.with_suffix(".patch"), content)
-    here = solver.path.is_relative_to(Path.cwd())
-    file = str(solver.path.relative_to(Path.cwd()) if here else solver.path)
+    typed = "".join(solver.source.rpartition(solver.path.name)[:2])
+    file = os.path.normpath(typed or solver.path)
     return command_line("patch", f"./{file}" if file[0] == "-" else file, str(patch))
+
+
+def _to_record(inputs: set[Path], typed: Sequence[Path]) -> list[str]:
+    """Those that a shared result can name: the ones in the working folder, and the typed ones."""
+    here = (path.relative_to(Path.cwd()) for path in inputs if path.is_relative_to(Path.cwd()))
+    return sorted({one_line(str(path)) for path in [*here, *typed]})
 
 
 def with_notes(checks: Checks) -> list[SolverResult]:

@@ -3,12 +3,17 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bench.errors import InputError, suggestion
 from bench.wording import joined
+
+if TYPE_CHECKING:
+    from bench.runners.process.workspace import Confines
 
 StrPath = str | os.PathLike[str]
 SITE_NAMES = ("baekjoon", "leetcode", "hackerrank", "interviewbit", "geeksforgeeks")
@@ -72,11 +77,29 @@ def destination(option: str, value: StrPath | None) -> Path | None:
         raise InputError(f"{option}: {str(path.parent)!r} is not a folder")
     if path.is_dir():
         raise InputError(f"{option}: {str(path)!r} is a folder")
-    if path.exists() and path.resolve().parent.parts[-2:] == (".bench", "runs"):
-        raise InputError(f"{option}: {str(path)!r} is a saved result, and is never overwritten")
+    if path.exists() and {(".bench", "runs"), (".bench", "sources")} & {
+        *pairwise(path.resolve().parts)
+    }:
+        raise InputError(f"{option}: {str(path)!r} is of a saved result, and is never overwritten")
     if path.is_file() and path.suffix.lower() in {".in", ".out", ".ipynb", *BY_SUFFIX}:
         raise InputError(f"{option}: {str(path)!r} is a solver or a case, and is left as it is")
     return path
+
+
+def spare_inputs(option: str, path: StrPath | None, inputs: Iterable[StrPath]) -> None:
+    """Refuse a path that is one of the job's own inputs, by any name or link."""
+    for each in inputs if path and Path(path).is_file() else []:
+        with suppress(OSError):
+            if path and Path(path).samefile(each):
+                raise InputError(
+                    f"{option}: {str(path)!r} is one of the job's own inputs, and is left as it is"
+                )
+
+
+def confines(sandbox: bool, no_sandbox: bool) -> "Confines":
+    if sandbox and no_sandbox:
+        raise InputError("--sandbox and --no-sandbox cannot both be given")
+    return "everything" if sandbox else "nothing" if no_sandbox else "others"
 
 
 def new_folder(option: str, value: StrPath | None, names: str) -> Path | None:

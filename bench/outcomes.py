@@ -7,7 +7,7 @@ from typing import Self
 from msgspec.structs import asdict
 
 from bench import options
-from bench.report import comparison, terminal
+from bench.report import comparison, endings, terminal
 from bench.results import files, schema, store
 from bench.stats import gate
 from bench.stats.compare import Change, Changes
@@ -38,12 +38,15 @@ class Result(schema.Result, frozen=True, kw_only=True, dict=True):
             return 2 if self.stopped_by else 130
         if any(s.verdict == "unavailable" and not s.optional for s in self.solvers):
             return 2
-        if self.fail_over is not None:
-            return gate.against_baseline(self, self.fail_over).status
-        return 1 if any(solver.failed for solver in self.solvers) else 0
+        if self.fail_over is None:
+            status = int(any(solver.failed for solver in self.solvers))
+        else:
+            status = gate.against_baseline(self, self.fail_over).status
+        return status or (2 if any(endings.gaps(self)) else 0)
 
     def save(self, path: options.StrPath) -> None:
         options.destination("save", path)
+        options.spare_inputs("save", path, store.inputs_of(self))
         files.replace(Path(path), store.encode(self))
 
     def __str__(self) -> str:
@@ -80,7 +83,9 @@ class Comparison:
 
     @property
     def exit_status(self) -> int:
-        return self._gate.status if self._gate else 0
+        if self._gate:
+            return self._gate.status
+        return 0 if self.changes and not self._found.incomparable else 2
 
     def text(self, width: int = 80, colour: bool = False) -> str:
         return terminal.render_blocks(comparison.blocks(self._found, self._gate), width, colour)

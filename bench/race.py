@@ -2,7 +2,7 @@
 
 import random
 import statistics
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from time import monotonic, time
 
 import numpy as np
@@ -18,7 +18,7 @@ from bench.report import notes
 from bench.results import machine
 from bench.results.schema import FORMAT, Failure, Result, SolverResult
 from bench.runners.finding import Finding
-from bench.runners.interface import CannotRun, Limits, Remark
+from bench.runners.interface import CannotRun, Limits, Remark, Ways
 from bench.runners.opening import open_solver
 from bench.runners.process.workspace import Workspace
 from bench.runners.solver import Solver
@@ -49,21 +49,22 @@ class Race:
 
     def __init__(self, solvers: Sequence[Solver], request: Request, limits: Limits) -> None:
         self._request, self._limits = request, limits
-        self._checks = Checks(solvers, _check_plan(request), limits, min(8, machine.cores()))
+        self.checks = Checks(solvers, _check_plan(request), limits, min(8, machine.cores()))
         self._tables: list[Table] = []
         self._schedule: Schedule | None = None
         self._explained: dict[str, Failure] = {}  # failures that showed only while timing
         self.opened: dict[str, kept.Files] = {}  # by each solver, for `@last`
-        self._read_from_today: dict[str, list[str]] = {}
         self._settled = 0  # how many of the timing's suspects have been looked into
 
     def run(self, workspace: Workspace, progress: Progress) -> None:
         request, began, started_at = self._request, monotonic(), time()
-        self._checks.run(workspace, progress)
+        self.checks.run(workspace, progress)
         self._note_what_was_opened(workspace, started_at)
-        results = self._checks.finished()
-        checked = self._checks.checked
+        results = self.checks.finished()
+        checked = self.checks.checked
         passed = {s.name: checked[s.name].ways for s in results if s.verdict == "ok"}
+        if request.fail_over is not None and self._is_unchanged(passed, workspace):
+            return
         only_100_cells = [name for name in passed if checked[name].evidence.only_100_cells]
         tables = entries.tables(request, passed, only_100_cells) if passed else []
         if not tables:
@@ -90,7 +91,7 @@ class Race:
 
     def so_far(self) -> Result:
         failures = self._failures()
-        solvers = [self._after_timing(s, failures.get(s.name)) for s in with_notes(self._checks)]
+        solvers = [self._after_timing(s, failures.get(s.name)) for s in with_notes(self.checks)]
         for table in self._tables:
             table.drop(failures)
         startups = {solver.name: solver.startup_seconds or 0 for solver in solvers}
@@ -105,6 +106,7 @@ class Race:
             fail_over=self._request.fail_over,
             undecided_status=self._request.undecided_status,
             absent_baseline=self._request.absent_baseline,
+            deleted_solvers=list(self._request.deleted_solvers),
             timings=[
                 timing for table in self._tables for timing in standings.timings(table, startups)
             ],
@@ -114,11 +116,12 @@ class Race:
         )
 
     def _after_timing(self, solver: SolverResult, failure: Failure | None) -> SolverResult:
-        solver = replace(solver, read_from_today=self._read_from_today.get(solver.name, []))
         if self._schedule is None:
             return solver
         if failure:
-            return replace(solver, verdict=failure.verdict, failures=[failure], notes=[])
+            return replace(
+                solver, verdict=failure.verdict, failures=[failure], notes=[], wrong_boards=1
+            )
         startups = list(self._schedule.sampler.startups.get(solver.name, []))
         seconds = [each.seconds for each in startups if each.seconds is not None]
         overheads = [each.overhead_seconds for each in startups if each.overhead_seconds]
@@ -131,16 +134,31 @@ class Race:
         )
 
     def _note_what_was_opened(self, workspace: Workspace, started_at: float) -> None:
-        for name, checked in self._checks.checked.items():
-            solver = checked.ways.solver
-            if snapshot := solver.snapshot:
-                named = [snapshot.path.parent / file for file in snapshot.files]
-                own = opened.users_own({*checked.ways.opened(), *named}, workspace.root)
-                self.opened[name] = kept.as_they_were(snapshot.path, own, started_at)
-                self._read_from_today[name] = list(map(one_line, opened.from_today(solver, own)))
+        for name, checked in self.checks.checked.items():
+            ways, solver = checked.ways, checked.ways.solver
+            if solver.old_tree:
+                today = opened.from_today(solver, ways.opened(), workspace.root)
+                self.checks.update(name, read_from_today=list(map(one_line, today)))
+                self.checks.update(name, withheld=list(map(one_line, ways.withheld())))
+            elif solver.snapshot:
+                own = opened.users_own(ways.opened(), workspace.root)
+                self.opened[name] = kept.as_they_were(solver.snapshot, own, started_at)
+
+    def _is_unchanged(self, passed: Mapping[str, Ways], workspace: Workspace) -> bool:
+        """Mark each solver that is identical to the baseline, and say whether all of them are."""
+        baseline = passed.get(self._request.baseline)
+        others = {name: ways for name, ways in passed.items() if ways is not baseline}
+        if baseline is None or self.checks.results[baseline.solver.name].read_from_today:
+            return False
+        same = [
+            n for n, ways in others.items() if opened.are_identical(ways, baseline, workspace.root)
+        ]
+        for name in same:
+            self.checks.update(name, same_as_baseline=True)
+        return bool(same) and len(same) == len(others)
 
     def _explain(self, name: str, suspect: Finding) -> None:
-        ways = self._checks.checked[name].ways
+        ways = self.checks.checked[name].ways
         try:
             if finding := explain.pinpointed(suspect, ways):
                 failure = explain.explained(finding, ways, ways.runners[finding.mode])
@@ -157,7 +175,7 @@ class Race:
         """After an interrupt, a wrong answer that has not been explained still counts."""
         suspects = self._schedule.sampler.faults.suspects if self._schedule else []
         unexplained = {
-            name: explain.failure_of(f, Shrunk(f.board, f.fault), self._checks.checked[name].ways)
+            name: explain.failure_of(f, Shrunk(f.board, f.fault), self.checks.checked[name].ways)
             for name, f in suspects[self._settled :]
             if not f.fault.may_be_innocent
         }

@@ -16,7 +16,7 @@ from bench.job import with_notes
 from bench.progress import Progress
 from bench.results import machine, store
 from bench.results.schema import FORMAT, Result
-from bench.runners.interface import CannotRun, Limits, Ways, unavailable
+from bench.runners.interface import CannotRun, Limits, Remark, Ways, unavailable
 from bench.runners.process.workspace import Workspace
 from bench.runners.solver import Solver
 from bench.study.counting import Counting
@@ -50,7 +50,8 @@ class Study:
         brief = Plan(
             seed=plan.seed, rules=plan.rules, boards=_BOARDS_CHECKED, cases=plan.cases, patience=2
         )
-        self._checks = Checks(solvers, brief, limits, min(8, machine.cores()))
+        self.checks = Checks(solvers, brief, limits, min(8, machine.cores()))
+        self._search: Search | None = None
 
     def profile(self, family_names: Sequence[str]) -> None:
         if not (sides := self._checked()):
@@ -62,9 +63,13 @@ class Study:
             if family_names or self._plan.sizes or not self._plan.cases:
                 for cells in self._sizes(ways):
                     boards[cells] = _generated(family_names or ["uniform"], cells, self._plan.seed)
-            for cells in {case.cells for case in self._plan.cases}:
+            for cells in {
+                c.cells for c in self._plan.cases if c.cells <= (ways.max_cells or c.cells)
+            }:
                 own = [case.board for case in self._plan.cases if case.cells == cells]
                 boards[cells] = chain(own, boards.get(cells, ()))
+            if not boards:
+                raise unavailable(f"its MAX_CELLS is {ways.max_cells:,}")
             counting = self._counting(ways)
             self._workspace.closing.callback(counting.stop)
             found = profiled(counting, boards, monotonic)
@@ -73,7 +78,7 @@ class Study:
         else:
             self._update(ways, lines=found.lines, profile=found.profile)
 
-    def worst(self, seconds: float, out: Path | None, save: bool) -> None:
+    def worst(self, seconds: float) -> None:
         if not (sides := self._checked()):
             return
         ways, counting = sides[0], None
@@ -81,7 +86,7 @@ class Study:
         try:
             (cells,) = {size for each in sides for size in self._sizes(each)}
             plan = Plan(sizes=(cells,), seed=self._plan.seed, rules=self._plan.rules)
-            search = Search(
+            search = self._search = Search(
                 ways, next(iter(sides[1:]), None), plan.for_site(ways.solver.site), monotonic
             )
             # On large boards, counting would leave time for very few.
@@ -105,9 +110,19 @@ class Study:
             if counting and cells <= 100_000:
                 hot = profiled(counting, {cells: found.boards[:1]}, monotonic)
                 self._update(ways, lines=hot.lines, profile=hot.profile)
-        if out or save:
-            folder = _write(found.boards, ways, out)
-            self._update(ways, worst=replace(found.worst, cases=str(folder)))
+
+    def save_boards(self, out: Path | None) -> list[Remark]:
+        """Write the slowest boards, or after an interrupt the costliest that were found so far."""
+        if not (self._search and (boards := self._search.slowest())):
+            return []
+        ways, result = self.checks.checked[self._solvers[0].name].ways, self.checks.finished()[0]
+        if any(each.verdict != "ok" for each in self.checks.finished()):
+            return []
+        folder = _write(boards, ways, out)
+        if result.worst is None:
+            return [Remark("boards-so-far", str(folder))]
+        self._update(ways, worst=replace(result.worst, cases=str(folder)))
+        return []
 
     def so_far(self) -> Result:
         return Result(
@@ -116,18 +131,18 @@ class Study:
             study=self._kind,
             seed=self._plan.seed,
             rules=self._plan.rules,
-            solvers=with_notes(self._checks),
+            solvers=with_notes(self.checks),
             baseline=next((solver.name for solver in self._solvers[1:]), None),
         )
 
     def _checked(self) -> list[Ways]:
         """Nothing, unless all have passed."""
-        self._checks.run(self._workspace, self._progress)
-        for evidence in (checked.evidence for checked in self._checks.checked.values()):
+        self.checks.run(self._workspace, self._progress)
+        for evidence in (checked.evidence for checked in self.checks.checked.values()):
             evidence.remarks = [each for each in evidence.remarks if each.kind != "slow"]
-        if any(result.verdict != "ok" for result in self._checks.finished()):
+        if any(result.verdict != "ok" for result in self.checks.finished()):
             return []
-        return [self._checks.checked[solver.name].ways for solver in self._solvers]
+        return [self.checks.checked[solver.name].ways for solver in self._solvers]
 
     def _sizes(self, ways: Ways) -> Sequence[int]:
         site = site_named(ways.solver.site)
@@ -142,8 +157,7 @@ class Study:
         """Its first board, on which it may set itself up, is one that it has passed."""
         return Counting(
             ways,
-            self._workspace,
-            self._checks.checked[ways.solver.name].evidence.sweeps[0].kept[-1][0][0],
+            self.checks.checked[ways.solver.name].evidence.sweeps[0].kept[-1][0][0],
         )
 
     def _fail(self, failed: Failed) -> None:
@@ -151,14 +165,13 @@ class Study:
         try:
             failure = explain.explained(finding, ways, ways.screened(0))
             self._update(
-                ways, verdict=failure.verdict, failures=[located(failure, ways, self._workspace)]
+                ways, verdict=failure.verdict, wrong_boards=1, failures=[located(failure, ways)]
             )
         except CannotRun as error:
             self._update(ways, verdict="unavailable", detail=str(error))
 
     def _update(self, ways: Ways, **fields: object) -> None:
-        name = ways.solver.name
-        self._checks.results[name] = replace(self._checks.results[name], **fields)
+        self.checks.update(ways.solver.name, **fields)
 
 
 def _generated(names: Sequence[str], cells: int, seed: int) -> Iterator[Board]:
@@ -172,7 +185,7 @@ def _generated(names: Sequence[str], cells: int, seed: int) -> Iterator[Board]:
 def _write(boards: Sequence[Board], ways: Ways, folder: Path | None) -> Path:
     if folder is None:
         store.prepare_folder()
-        stem = cases.failure_stem(ways.solver.name, ways.solver.path)
+        stem = ways.solver.stem
         folder = next(path for n in count(1) if not (path := WORST / f"{stem}-{n}").exists())
     site = site_named(ways.solver.site)
     for number, board in enumerate(boards, 1):

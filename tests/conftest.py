@@ -160,8 +160,23 @@ def no_sanitizers():
 
 
 @pytest.fixture
+def no_landlock(monkeypatch):
+    """As on a Mac, on Windows, or on a Linux that has Landlock turned off."""
+    monkeypatch.setattr("bench.runners.sandbox.landlock.version", lambda: 0)
+
+
+@pytest.fixture
 def cli(tmp_path):
     return Cli(tmp_path)
+
+
+@pytest.fixture
+def home(cli):
+    """An empty HOME for the commands of `cli`."""
+    folder = cli.folder.with_name("home")
+    folder.mkdir()
+    cli.env["HOME"] = str(folder)
+    return folder
 
 
 @pytest.fixture(scope="module")

@@ -8,8 +8,17 @@ from math import inf
 from bench.check.sweep import Effort, Swept, sweep
 from bench.results.schema import Mode
 from bench.runners.finding import Answered, Finding, fault_on
-from bench.runners.interface import OVER_A_LIMIT, Remark, Runner, Ways, unavailable, usual_mode
+from bench.runners.interface import (
+    OVER_A_LIMIT,
+    CannotRun,
+    Remark,
+    Runner,
+    Ways,
+    unavailable,
+    usual_mode,
+)
 from bench.runners.program.languages import max_cells_line
+from bench.wording import joined
 from bench.workload import cases
 from bench.workload.chunks import Case, Chunk
 from bench.workload.plan import Plan
@@ -27,6 +36,8 @@ class Evidence:
     findings: list[Finding] = field(default_factory=list)
     larger: dict[int, int] = field(default_factory=dict)  # further boards passed, by their size
     only_100_cells: bool = False
+    untried_cases: int = 0
+    may_edit: bool = True  # whether edited copies may be run to look into its findings
     remarks: list[Remark] = field(default_factory=list)
 
     @property
@@ -51,10 +62,12 @@ def gather(ways: Ways, runners: dict[Mode, Runner], plan: Plan, effort: Effort) 
             runner, mode, chunks, _effort_for(mode, replace(effort, patience=plan.patience))
         )
         blocked = [f for f in swept.findings if f.fault.verdict == "unavailable"]
-        if blocked and not evidence.sweeps:
-            raise unavailable(blocked[0].fault.detail)
+        is_main_way = not evidence.sweeps or ways.in_process
+        if blocked and is_main_way and swept.findings[0] is blocked[0]:
+            raise CannotRun(blocked[0].fault)
         if blocked and swept.boards:
-            evidence.remarks.append(Remark("cut-short", swept.boards, blocked[0].fault.detail))
+            why = blocked[0].fault.detail.partition("\n")[0].rstrip(":.")
+            evidence.remarks.append(Remark("cut-short", swept.boards, why))
         if swept.boards:
             evidence.sweeps.append(swept)
         evidence.findings = [f for f in swept.findings if f not in blocked]
@@ -66,6 +79,11 @@ def gather(ways: Ways, runners: dict[Mode, Runner], plan: Plan, effort: Effort) 
         _sweep_larger(
             ways, plan, Effort(effort.slots, lenient=True, patience=plan.patience), evidence
         )
+    if untried := [case for case in plan.cases if not _fits(case, ways)]:
+        evidence.untried_cases = len(untried)
+        evidence.remarks.append(Remark("untried-cases", len(untried), f"{ways.max_cells:,}"))
+    if sizes := [f"{n:,}" for n in plan.sizes if n > (ways.max_cells or n)]:
+        evidence.remarks.append(Remark("untried-sizes", joined(sizes), f"{ways.max_cells:,}"))
     if excused := sum(swept.excused for swept in evidence.sweeps):
         evidence.remarks.append(Remark("excused", excused))
     if any(swept.out_of_time for swept in evidence.sweeps):
@@ -92,7 +110,7 @@ def _given_boards(ways: Ways, plan: Plan) -> list[Case]:
     """The user's cases, or else those of the solver's saved failures that suit the plan."""
     given: Iterable[Case] = plan.cases
     if plan.saved_failures and not plan.cases:
-        saved = cases.saved_failures(cases.failure_stem(ways.solver.name, ways.solver.path))
+        saved = cases.saved_failures(ways.solver.stem)
         sizes = plan.counts(usual_mode(ways))
         given = (case for case in saved if case.cells in sizes and plan.allows(case.board))
     return [case for case in given if _fits(case, ways)]
@@ -111,7 +129,7 @@ def _sweep_larger(ways: Ways, plan: Plan, effort: Effort, evidence: Evidence) ->
         for finding in swept.findings[:1]:
             fault, cells = finding.fault, finding.batch.cells
             if fault.verdict == "unavailable":
-                raise unavailable(fault.detail)
+                raise CannotRun(fault)
             if _is_for_100_cells(ways):
                 evidence.larger, evidence.only_100_cells = {}, True
                 evidence.remarks.append(Remark("only-100-cells", max_cells_line(ways.solver.path)))

@@ -34,8 +34,13 @@ def other_form(
     return None
 
 
-def require_standard_input(solver: Solver, open_solver: Callable[[Solver], Ways]) -> None:
-    """Raise CannotRun if it does otherwise once the files that it opens are stdin and stdout."""
+def require_standard_input(
+    solver: Solver, open_solver: Callable[[Solver], Ways], may_edit: bool
+) -> None:
+    """Raise CannotRun if it does otherwise once the files that it opens are stdin and stdout.
+
+    If no edited copy may run, it has the benefit of the doubt.
+    """
     if solver.snapshot is None or solver.driven:
         return
     lines = solver.snapshot.text.split("\n")
@@ -49,7 +54,7 @@ def require_standard_input(solver: Solver, open_solver: Callable[[Solver], Ways]
         return ".answers" if is_output else "input.txt"
 
     edited = solver.edited(_FILE_NAME.sub(standard, solver.snapshot.text))
-    if _behaviour(solver, open_solver) != _behaviour(edited, open_solver):
+    if not may_edit or _behaviour(solver, open_solver) != _behaviour(edited, open_solver):
         raise unavailable(
             f"it opens the file {names[0]}, which is not there, here or at a judge. "
             "Read standard input and print to standard output, then check it again."

@@ -8,12 +8,11 @@ from bench.check import focus, prints
 from bench.check.steps.divergence import first_wrong_step
 from bench.results.schema import Failure
 from bench.runners.interface import Ways
-from bench.runners.process.workspace import Workspace
 from bench.runners.program.languages import tree_of
 from generators import text
 
 
-def located(failure: Failure, ways: Ways, workspace: Workspace) -> Failure:
+def located(failure: Failure, ways: Ways) -> Failure:
     is_steady = failure.verdict == "wrong" and failure.recurs == "always"
     if not is_steady or ways.solver.kind == "built-in" or failure.mode not in ("call", "program"):
         return failure
@@ -23,10 +22,10 @@ def located(failure: Failure, ways: Ways, workspace: Workspace) -> Failure:
     board, lines = text.parse(failure.board), []
     with suppress(OSError):  # the counterexample stands without a line
         if isinstance(failure.got, int):
-            step = first_wrong_step(ways, tree, board, failure.got, workspace.folder())
+            step = first_wrong_step(ways, tree, board, failure.got, ways.folder())
             failure, lines = replace(failure, divergence=step), [step.line] if step else []
         elif not (ways.in_process or ways.solver.driven):
-            edits = prints.debugging(ways, tree, board, workspace.folder())
+            edits = prints.debugging(ways, tree, board, ways.folder())
             lines = sorted({tree.line_at(edit.start) for edit in edits})
             failure = replace(failure, debug_lines=lines)
     if failure.line or not lines:  # a sanitizer may have named one

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -14,11 +15,14 @@ from bench.check.sweep import Effort
 from bench.progress import Progress
 from bench.results.schema import Failure, Mode, SolverResult
 from bench.runners import screened
-from bench.runners.interface import CannotRun, Limits, Remark, Runner, Ways, usual_mode
+from bench.runners.interface import CannotRun, Fault, Limits, Remark, Runner, Ways, usual_mode
 from bench.runners.opening import open_solver
 from bench.runners.process.workspace import Workspace
+from bench.runners.program.languages import tree_of
 from bench.runners.retry import Slots, until_sure
+from bench.runners.sandbox.enclosure import is_confined, may_run_edits
 from bench.runners.solver import Solver
+from bench.solvers.opened import users_own
 from bench.wording import one_line
 from bench.workload.plan import Plan
 from generators.sites import SITES
@@ -71,7 +75,7 @@ class Checks:
         any_site: bool = True,
     ) -> None:
         """With `any_site`, a program may turn out to be for another site than it seemed."""
-        self._solvers, self._plan, self._limits, self._jobs = solvers, plan, limits, jobs
+        self.solvers, self._plan, self.limits, self._jobs = solvers, plan, limits, jobs
         self._any_site, self._slots = any_site, Slots(jobs)
         self._done = {solver.name: 0.0 for solver in solvers}  # the share of each one's boards
         self.results: dict[str, SolverResult] = {}
@@ -80,10 +84,19 @@ class Checks:
     def run(self, workspace: Workspace, progress: Progress) -> None:
         self._workspace, self._progress = workspace, progress
         with ThreadPoolExecutor(self._jobs) as pool:
-            list(pool.map(self._finish, sorted(self._solvers, key=_length, reverse=True)))
+            list(pool.map(self._finish, sorted(self.solvers, key=_length, reverse=True)))
 
     def finished(self) -> list[SolverResult]:
-        return [self.results[s.name] for s in self._solvers if s.name in self.results]
+        return [self.results[s.name] for s in self.solvers if s.name in self.results]
+
+    def update(self, name: str, **fields: object) -> None:
+        """Add to a solver's result what was learnt after its check."""
+        self.results[name] = replace(self.results[name], **fields)
+
+    def opened(self) -> list[Path]:
+        """The user's files that the solvers were seen to read."""
+        paths = {path for each in list(self.checked.values()) for path in each.ways.opened()}
+        return users_own(paths, self._workspace.root) if paths else []
 
     def _finish(self, solver: Solver) -> None:
         self._show(solver, "starting", 0)
@@ -91,9 +104,11 @@ class Checks:
             checked = self._in_its_own_form(solver)
             solver = checked.ways.solver
             self._show(solver, "explaining", 0)
+            if checked.evidence.findings and tree_of(solver.snapshot):
+                checked.evidence.may_edit = may_run_edits(solver, self._workspace)
             try:
                 with self._slots.enter():
-                    result = _result(checked, self._workspace)
+                    result = _result(checked)
             finally:
                 checked.stop()
             self.checked[solver.name] = checked
@@ -106,7 +121,7 @@ class Checks:
             result = replace(
                 _blank(solver), verdict="unavailable", detail=self._workspace.explain(error)
             )
-        self.results[solver.name] = result
+        self.results[solver.name] = replace(result, confined=is_confined(solver, self._workspace))
         self._show(solver, "checked", 1)
 
     def _in_its_own_form(self, solver: Solver) -> Checked:
@@ -121,7 +136,7 @@ class Checks:
         if not checked.ways.in_process and checked.evidence.is_nearly_always_wrong:
             checked.stop()
             form.require_whole(solver, checked.evidence.findings[0].fault)
-            form.require_standard_input(solver, self._open)
+            form.require_standard_input(solver, self._open, may_run_edits(solver, self._workspace))
             if self._any_site and (other := form.other_form(solver, self._open)):
                 return self._check(other)
         return checked
@@ -131,28 +146,34 @@ class Checks:
         total = len(ways.runners) * (len(plan.cases) + sum(plan.counts(usual_mode(ways)).values()))
         effort = Effort(
             self._slots,
-            lanes=max(1, self._jobs // len(self._solvers)),
+            lanes=max(1, self._jobs // len(self.solvers)),
             thorough=True,
             advance=lambda boards: self._show(solver, "checking", boards / total),
         )
-        return check(ways, plan, effort)
+        checked = check(ways, plan, effort)
+        if refusal := _silent_refusal(checked):
+            checked.stop()
+            raise CannotRun(refusal)
+        return checked
 
     def _open(self, solver: Solver) -> Ways:
-        return until_sure(lambda: open_solver(solver, self._workspace, self._limits), self._slots)
+        return until_sure(lambda: open_solver(solver, self._workspace, self.limits), self._slots)
 
     def _show(self, solver: Solver, doing: str, more_done: float) -> None:
         self._done[solver.name] = min(1, self._done[solver.name] + more_done)
-        self._progress.show(f"{doing} {solver.name}", sum(self._done.values()) / len(self._solvers))
+        self._progress.show(f"{doing} {solver.name}", sum(self._done.values()) / len(self.solvers))
 
 
-def _result(checked: Checked, workspace: Workspace) -> SolverResult:
+def _result(checked: Checked) -> SolverResult:
     evidence = checked.evidence
-    found = [located(failure, checked.ways, workspace) for failure in failures(checked)]
+    found = [located(failure, checked.ways) for failure in failures(checked)]
     if not (found or checked.ways.in_process):
         evidence.remarks += _remarks_on_a_pass(checked)
+    if not evidence.may_edit:
+        evidence.remarks.append(Remark("unsafe-to-edit"))
     if line := checked.ways.solver.chosen_line:
         evidence.remarks.append(Remark("several", line))
-    widest = max(evidence.sweeps, key=lambda swept: swept.boards)
+    widest, last = max(evidence.sweeps, key=lambda swept: swept.boards), evidence.sweeps[-1]
     return replace(
         _blank(checked.ways.solver),
         verdict=found[0].verdict if found else "ok",
@@ -163,9 +184,25 @@ def _result(checked: Checked, workspace: Workspace) -> SolverResult:
         sizes=sorted(+widest.sizes),
         larger_boards=evidence.larger,
         screened=evidence.sweeps[0].screened,
-        wrong_boards=evidence.sweeps[-1].wrong,
+        wrong_boards=max(last.wrong + last.stopped, bool(found)),
+        untried_cases=evidence.untried_cases,
         compiler=one_line(checked.ways.compiler),
     )
+
+
+def _silent_refusal(checked: Checked) -> Fault | None:
+    """A program may go on after the sandbox has refused it something, and then fail for that.
+
+    That is looked for if it crashed or gave no answer, or has never given a second answer.
+    """
+    answered = checked.evidence.sweeps[0].answered if checked.evidence.findings else []
+    is_stuck = len({got for _, got, _ in answered}) <= 1
+    for finding in checked.evidence.findings[:1]:
+        fault = finding.fault
+        if is_stuck or fault.verdict == "crash" or isinstance(fault.got, str):
+            passed = (board for board, got, right in answered if got == right and not is_stuck)
+            return checked.ways.refusal(finding.board, next(passed, None))
+    return None
 
 
 def _remarks_on_a_pass(checked: Checked) -> Iterator[Remark]:

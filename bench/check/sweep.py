@@ -46,6 +46,7 @@ class Swept:
     sizes: Counter[int] = field(default_factory=Counter)
     right: int = 0
     wrong: int = 0
+    stopped: int = 0  # boards on which it crashed, met a limit or gave no number
     screened: int = 0
     excused: int = 0  # faults that were the machine's doing
     out_of_time: bool = False
@@ -109,6 +110,7 @@ def _count(stretch: _Stretch, swept: Swept) -> int:
     swept.origins += chunk.origins(first + judged) - chunk.origins(first)
     swept.sizes[chunk.cells] += judged
     swept.wrong += wrong
+    swept.stopped += stop is not None and stop.verdict != "unavailable"
     swept.right += len(outcome.answers) - wrong
     swept.screened += outcome.screened
     swept.excused += stretch.excused

@@ -37,7 +37,8 @@ def app() -> None:
       ladderbench run mine.py       is it really faster?
       ladderbench profile mine.py   where does its time go?
 
-    Exit status: 0 all well, 1 a solver failed, 2 bad usage or input, 130 interrupted.
+    Exit status: 0 done and all well, 1 a solver or the gate failed, 2 bad usage or it could not
+    be told, 130 interrupted.
     """
 
 

@@ -28,6 +28,8 @@ from bench.cli.display import show_job
 @click.option("--jobs", type=int, metavar="N", help="How many run at once.")
 @click.option("--no-repair", is_flag=True, help="Do not look for a one-line repair.")
 @options.cflags
+@options.sandbox
+@options.no_sandbox
 @options.full
 @options.json
 def check(solvers: tuple[str, ...], full: bool, **keywords: Any) -> int:

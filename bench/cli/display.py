@@ -117,13 +117,13 @@ class _Display(Progress):
 
 def _footer(result: "schema.Result", saved: Path, full: bool) -> str:
     """Where the result is, and what to try next."""
-    from bench.report.commands import command_line
+    from bench.report.commands import command_line, naming
 
     footer = f"Saved as result {int(saved.stem)}."
     if not full and result.study != "worst":
         footer += " For everything: ladderbench report --full"
     own = [s for s in result.solvers if s.source and s.name != result.baseline]
     if result.timings and len(own) == 1 and own[0].verdict == "ok" and own[0].form != "command":
-        command = command_line("ladderbench", "profile", own[0].source)
+        command = command_line("ladderbench", "profile", *naming(own[0]))
         footer += f"\nTo see where the time goes: {command}"
     return footer

@@ -50,16 +50,22 @@ memory_limit = click.option(
 undecided_status = click.option(
     "--undecided-status",
     type=int,
-    default=0,
+    default=2,
     metavar="N",
-    help="The exit status when --fail-over can neither show nor rule out the slowdown. "
-    "`git bisect run` wants 125. [default: 0]",
+    help="The exit status when --fail-over can neither show nor rule out the slowdown, or has no "
+    "old version to compare with. [default: 2]",
 )
 cflags = click.option(
     "--cflags",
     default="",
     metavar="FLAGS",
     help="More flags for C and C++, after ladderbench's own and those in CFLAGS or CXXFLAGS.",
+)
+sandbox = click.option(
+    "--sandbox", is_flag=True, help="Confine even a module that you name, as someone else's."
+)
+no_sandbox = click.option(
+    "--no-sandbox", is_flag=True, help="Run everything with your own rights, edited copies too."
 )
 full = click.option("--full", is_flag=True, help="Show every table and note.")
 json = click.option(

@@ -19,6 +19,8 @@ from bench.cli.display import show_job
 @options.time_limit
 @options.memory_limit
 @options.cflags
+@options.sandbox
+@options.no_sandbox
 @options.full
 @options.json
 def profile(solver: str, full: bool, **keywords: Any) -> int:

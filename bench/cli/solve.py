@@ -8,9 +8,11 @@ import click
 
 from bench.cli import options, output
 from bench.errors import InputError
+from bench.options import confines
 from bench.waiting import interruptibly
 
 if TYPE_CHECKING:
+    from bench.runners.process.workspace import Confines
     from generators import Board
     from generators.sites import Site
 
@@ -26,7 +28,11 @@ if TYPE_CHECKING:
     help="With contest, refuse a board that its site would not give.",
 )
 @options.site
-def solve(file: str, solver: str | None, explain: bool, rules: str, site: str | None) -> int:
+@options.sandbox
+@options.no_sandbox
+def solve(
+    file: str, solver: str | None, explain: bool, rules: str, site: str | None, **sandbox: bool
+) -> int:
     """Print the fewest rolls for each board in FILE or on standard input.
 
     The boards may be in any site's form, and may be pasted with other text around them.
@@ -38,7 +44,7 @@ def solve(file: str, solver: str | None, explain: bool, rules: str, site: str | 
         if rule := form.broken_rule(board):
             raise InputError(f"{'stdin' if file == '-' else file}: {rule}")
     answers = (
-        _ask(solver, boards)
+        _ask(solver, boards, confines(**sandbox))
         if solver
         else interruptibly(lambda: list(map(reference.answer, boards)))
     )
@@ -77,20 +83,25 @@ def _drawn(board: "Board", site: "Site") -> str:
     return screen.text()
 
 
-def _ask(word: str, boards: list["Board"]) -> list[int]:
+def _ask(word: str, boards: list["Board"], confined: "Confines") -> list[int]:
     """The answers up to the solver's first fault."""
+    from bench.report.notes import sentence
     from bench.runners.interface import CannotRun, Limits, unavailable, usual_mode
     from bench.runners.opening import open_solver
     from bench.runners.process.workspace import Workspace
+    from bench.runners.sandbox.enclosure import shortcomings
     from bench.solvers.words import Resolver
     from generators import Batch
     from generators.sites import site_named
 
     answers: list[int] = []
     try:
-        with Workspace() as workspace:
-            solver = Resolver(output.note, None, workspace).only(word, "--solver")
+        with Workspace(confines=confined) as workspace:
+            resolver = Resolver(output.note, None, workspace)
+            solver = resolver.only(word, "--solver")
             ways = open_solver(solver, workspace, Limits(margin=10))
+            for note in [*resolver.renames, *map(sentence, shortcomings(workspace))]:
+                output.note(note)
             for board in boards:
                 if board.cells > (ways.max_cells or board.cells):
                     raise unavailable(f"its MAX_CELLS is {ways.max_cells:,}")
@@ -104,7 +115,9 @@ def _ask(word: str, boards: list["Board"]) -> list[int]:
     except CannotRun as error:
         fault = error.fault
         if fault.verdict == "unavailable":
-            raise InputError(f"{solver.name} is unavailable: {fault.detail}") from None
+            raise InputError(
+                f"{solver.name} is unavailable: {' '.join(fault.detail.split())}"
+            ) from None
         output.note(f"{solver.name}: {fault.verdict}" + (f", got {fault.got}" if fault.got else ""))
         for line in fault.detail.splitlines():
             output.note(f"  {line}")

@@ -27,6 +27,8 @@ from bench.cli.display import show_job
 @options.time_limit
 @options.memory_limit
 @options.cflags
+@options.sandbox
+@options.no_sandbox
 @options.json
 def worst(solver: str, **keywords: Any) -> int:
     """Search for the valid board on which a solver is slowest."""

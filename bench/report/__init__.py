@@ -29,7 +29,9 @@ FORMATS = {
 
 
 def render(name: str, result: "Result") -> bytes:
+    from bench.results.paths import without_local_paths  # which an earlier release saved
+
     form = FORMATS[name]
     module = import_module(f"{__name__}.{form.module}")
-    content: str | bytes = getattr(module, form.function)(result)
+    content: str | bytes = getattr(module, form.function)(without_local_paths(result))
     return content.encode() if isinstance(content, str) else content

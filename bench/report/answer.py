@@ -34,6 +34,10 @@ def remarks(result: Result) -> Iterator[str]:
     for (name, _), places in reasons.items():
         first = next(r for r in result.left_out if (r.solver, workload(r)) == (name, places[0]))
         yield f"{name} is left out {_where(places)}: {first.reason.rstrip('.')}."
+    placed = {row.solver for row in result.timings} | {row.solver for row in result.left_out}
+    untimed = (s for s in result.solvers if s.verdict == "ok" and s.source and s.name not in placed)
+    if result.timings and not result.interrupted and (names := [solver.name for solver in untimed]):
+        yield f"Not timed, for want of the mode that was asked for: {listed(names, 4)}."
     if result.timings and not any(timing.speedup for timing in result.timings):
         yield f"There are no speed-ups, because the baseline, {result.baseline}, has no times."
     yield from rankings.remedy(result.timings)

@@ -51,7 +51,8 @@ def explain(solver: SolverResult, failure: Failure, board: Board | None) -> Iter
     elif board and not failure.divergence and (clue := _clue(board, failure)):
         yield clue
     if solver.wrong_boards and tried > 1 and isinstance(failure.got, int) and not failure.pattern:
-        yield f"It is wrong on {solver.wrong_boards:,} of {counted(tried, 'board')}."
+        verb = "is wrong" if len(solver.failures) == 1 else "fails"
+        yield f"It {verb} on {solver.wrong_boards:,} of {counted(tried, 'board')}."
     if (
         failure.recurs == "always"
         and failure.shrunk_from

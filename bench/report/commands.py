@@ -1,7 +1,14 @@
 """Commands that a report offers, to be pasted into the user's shell."""
 
+from bench.results.schema import SolverResult
 from bench.runners.process import system
 from bench.wording import one_line
+
+
+def naming(solver: SolverResult) -> list[str]:
+    """The words for a solver. Naming a module alone would take it out of the sandbox."""
+    is_at_risk = solver.confined and solver.site is None and "@" not in solver.name
+    return [solver.source or solver.name, *["--sandbox"] * is_at_risk]
 
 
 def command_line(*words: str) -> str:

@@ -12,7 +12,7 @@ from bench.results.schema import Result, Timing
 from bench.stats.compare import LEAST_EFFECT, Change, Changes
 from bench.stats.gate import Gate, Row
 from bench.stats.ratio import Ratio
-from bench.wording import counted, duration, one_line, percent
+from bench.wording import counted, duration, joined, listed, one_line, percent
 
 _COLUMNS = [
     Column("solver"),
@@ -39,8 +39,12 @@ def blocks(found: Changes, gate: Gate | None) -> Iterator[Block]:
         yield Table(rankings.title(each), _COLUMNS, rows)
     if found.changes:
         yield Paragraph(_method(len(found.changes)), "quiet")
-    else:
-        yield Paragraph("The runs have no timed row in common.")
+    elif not found.incomparable:
+        yield Paragraph("The runs have no timed row in common, so nothing was compared.", "bad")
+    if found.incomparable:
+        places = "; ".join(dict.fromkeys(map(_place, found.incomparable)))
+        told = f"The runs were given different --cases, so these cannot be compared: {places}."
+        yield Paragraph(f"{told} Time both on the same cases, in the same order.", "bad")
     for which, timings in ("old", found.only_old), ("new", found.only_new):
         for solver in dict.fromkeys(timing.solver for timing in timings):
             places = "; ".join(_place(timing) for timing in timings if timing.solver == solver)
@@ -84,15 +88,23 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
     if gate.verdict == "fails":
         yield Paragraph("The gate fails.", "bad")
     elif gate.verdict == "cannot-judge":
-        yield Paragraph(
-            "The gate cannot judge, because the old side may not be the old one.", "bad"
-        )
+        why = "the cases differ" if gate.incomparable else "the old side may not be the old one"
+        yield Paragraph(f"The gate cannot judge, because {why}.", "bad")
+    elif gate.deleted_solvers:
+        gone = f"that revision has {listed(gate.deleted_solvers, 3)}, which is gone today"
+        way_out = "If that became this solver, give its old name in --baseline."
+        yield Paragraph(one_line(f"There is no {gate.absent_baseline}, but {gone}. {way_out}"))
+        yield Paragraph("With no old version to compare with, the gate is undecided.", "warning")
     elif gate.verdict == "undecided":
         yield from _doubts(gate)
     elif gate.absent_baseline:
         new = f"The solver is new: there is no {gate.absent_baseline} to be slower than."
         yield Paragraph(one_line(new))
         yield Paragraph("It is right and was timed, so the gate passes.", "good")
+    elif not gate.rows:
+        same = joined([*gate.identical, str(gate.baseline)])
+        yield Paragraph(one_line(f"{same} have the same code and read the same files."))
+        yield Paragraph("There is no change to time, so the gate passes.", "good")
     else:
         yield Paragraph(
             f"A slowdown of more than {limit} is ruled out, so the gate passes.", "good"
@@ -166,7 +178,7 @@ def _differences(found: Changes) -> Iterator[str]:
     ]
     if old.seed != new.seed:
         yield f"The boards differ (seed {old.seed}, then {new.seed}), which widens the intervals."
-    elif any(before != after for before, after in hashes or [(old.boards_hash, new.boards_hash)]):
+    elif found.changes and any(a != b for a, b in hashes or [(old.boards_hash, new.boards_hash)]):
         yield "The boards differ, which widens the intervals."
     if old.threads != new.threads:
         yield f"The threads differ: {old.threads}, then {new.threads}."

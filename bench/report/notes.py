@@ -27,6 +27,16 @@ _SENTENCES = {
     "class-name": "The judge starts a class called Main. Rename {value} before you submit it.",
     "library": "It imports {value}, which the judge does not have.",
     "input-file": "It needs input.txt, but the judge gives only standard input.",
+    "untried-cases": "Not tried, as its MAX_CELLS is {cause}: {value:,} of your cases.",
+    "untried-sizes": "Not tried, as its MAX_CELLS is {cause}: boards of {value} cells.",
+    "no-sandbox": "This system has no sandbox, which needs Linux with Landlock, so every solver "
+    "ran with your own rights.",
+    "old-sandbox": "Before Linux 6.7 the sandbox cannot stop network connections, and before 6.2 "
+    "it cannot stop a program from truncating a file.",
+    "unsafe-to-edit": "No edited copy of it was run to look for a line or a repair. With no "
+    "sandbox, an edit might make it write or delete a file. If you trust it, add --no-sandbox.",
+    "boards-so-far": "The costliest boards so far are saved in {value}. They were not timed "
+    "again, so give that folder to `run --cases` to confirm them.",
     "no-repair": "No repair was found among the {value:,} likeliest edits.",
     "no-search": "It could not search for a repair, because copies of it could not be built, or "
     "did not run as it does. In Java they need JDK 11 or later, and cannot use the class IO.",

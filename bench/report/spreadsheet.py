@@ -1,4 +1,4 @@
-"""A result as CSV: a line for each timing, and one for each solver that has none."""
+"""A result as CSV: a line for each timing, and one for each solver or author that has none."""
 
 import csv
 import io
@@ -30,6 +30,9 @@ def render(result: Result) -> str:
         writer.writerow(
             map(_cell, [*line, *_values(row, _OF_A_ROW), *_values(solver, _OF_STARTUP)])
         )
+    for each in result.skipped:
+        line = [each.name, "unavailable", 0, each.name, f"it {each.reason}"]
+        writer.writerow(map(_cell, [*line, *[None] * len(_OF_A_ROW + _OF_STARTUP)]))
     return out.getvalue()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench.report.blocks import Block, Column, Paragraph, Table
-from bench.report.commands import command_line
+from bench.report.commands import command_line, naming
 from bench.results.schema import Line, Profile, Result, SolverResult, Worst
 from bench.wording import counted, duration, figure, joined, one_line, printable
 
@@ -118,7 +118,7 @@ def _worst(solver: SolverResult, worst: Worst, baseline: str | None) -> Iterator
         yield Paragraph(printable(solver.lines[0].code.strip()), "command")
     if worst.cases:
         yield Paragraph("The slowest boards are saved. To see where the time goes on them:")
-        words = ["ladderbench", "profile", name, "--cases", worst.cases]
+        words = ["ladderbench", "profile", *naming(solver), "--cases", worst.cases]
         yield Paragraph(command_line(*words), "command")
 
 

@@ -3,17 +3,24 @@
 import os
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 
-def replace(path: Path, data: bytes) -> None:
-    """Write `path`, leaving what was there if the write fails."""
+def replace(path: Path, data: bytes, *, private: bool = False) -> None:
+    """Write `path`, leaving what was there if the write fails. A replaced file keeps its mode."""
     if path.exists() and not path.is_file():  # a pipe or a device cannot be renamed over
         path.write_bytes(data)
         return
     path = path.resolve()
-    with _draft(path.parent, data, durable=True) as draft:
+    old = path.stat() if path.exists() and not private else None
+    with _draft(path.parent, data, durable=True, private=private or bool(old)) as draft:
+        if old:
+            with suppress(OSError, AttributeError):  # only root can give a file away
+                os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+            with suppress(OSError):  # not every file system has modes
+                draft.chmod(old.st_mode)
         draft.replace(path)
 
 
@@ -41,11 +48,11 @@ def _claim(draft: Path, path: Path) -> None:
 
 
 @contextmanager
-def _draft(folder: Path, data: bytes, durable: bool) -> Iterator[Path]:
+def _draft(folder: Path, data: bytes, durable: bool, private: bool = False) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     draft = folder / f".{secrets.token_hex(8)}.tmp"
     try:
-        with draft.open("xb") as stream:
+        with open(draft, "xb", opener=partial(os.open, mode=0o600 if private else 0o666)) as stream:
             stream.write(data)
             stream.flush()
             if durable:

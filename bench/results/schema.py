@@ -179,6 +179,12 @@ class SolverResult(Struct, frozen=True, kw_only=True):
     lines: list[Line] = []  # costliest first
     profile: Profile | None = None
     worst: Worst | None = None
+    confined: bool = False  # it ran in the sandbox
+    withheld: list[str] = []  # files and variables that an old version had to do without
+    same_as_baseline: bool = (
+        False  # in its code and in all that it read, so a gate need not time it
+    )
+    untried_cases: Count = 0  # of the user's own, as they are above its MAX_CELLS
 
     @property
     def failed(self) -> bool:
@@ -237,6 +243,14 @@ class LeftOut(Struct, frozen=True, kw_only=True):
     cause: str = ""  # "max-cells", "timeout", "memory", "slow", "remembers" or "unavailable"
 
 
+class Skipped(Struct, frozen=True, kw_only=True):
+    """What may be someone's solution but got no verdict, such as a folder with no source."""
+
+    name: str
+    reason: str  # the rest of a sentence that begins with the name
+    optional: bool = True  # it came with a folder
+
+
 class Result(Struct, frozen=True, kw_only=True):
     format: int
     kind: Literal["run", "check"]
@@ -259,4 +273,7 @@ class Result(Struct, frozen=True, kw_only=True):
     fail_over: Amount | None = None  # a run's gate, as a share of the baseline's time
     undecided_status: Count = 0  # the exit status if that gate can tell neither way
     absent_baseline: str = ""  # the one that was asked for, if the solver is newer than it
+    deleted_solvers: list[str] = []  # that revision's, one of which may have become the solver
+    skipped: list[Skipped] = []
+    inputs: list[str] = []  # the user's files that the job read, which no export may replace
     study: Literal["profile", "worst"] | None = None  # the command that went on from this check

@@ -1,5 +1,6 @@
 """Saved results: numbered files under .bench/runs/ in the working folder."""
 
+import re
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -66,6 +67,17 @@ def saved() -> dict[int, Path]:
     """The saved results by number, oldest first."""
     paths = [path for path in RUNS.glob("*.json") if path.stem.isdecimal()]
     return dict(sorted((int(path.stem), path) for path in paths))
+
+
+def inputs_of(result: Result) -> list[str]:
+    """The user's files that its job read. Before `inputs` was saved, only the sources are known."""
+    sources = [solver.source for solver in result.solvers]
+    words = [word for source in sources for word in (source, *source.split())]
+    return [
+        *result.inputs,
+        *words,
+        *(re.sub(r"(:[\w.]+)?(@.*)?$", "", word, count=1) for word in words),
+    ]
 
 
 def number_of(path: Path) -> int | None:

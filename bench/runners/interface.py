@@ -154,22 +154,38 @@ class Ways(Protocol):
     def runners(self) -> Mapping[Mode, Runner]:
         """The first is the solver's usual way."""
 
+    @property
+    def started_a_process(self) -> bool:
+        """Whether it was seen to start one, which may have read more than `opened` gives."""
+
     def screened(self, fresh_boards: int) -> Runner:
         """The cheapest runner that gives the usual way's verdicts, after so many real runs."""
 
     def copier(self, mode: Mode, counts: Path | None = None) -> Copier:
         """With `counts`, its copies only count their lines, into that file. See `tracer`."""
 
+    def edited(self, source: str) -> Solver:
+        """The solver with this source in place of its own."""
+
+    def folder(self) -> Path:
+        """A new scratch folder that its copies can write to."""
+
     def stopwatch(self) -> Stopwatch: ...
 
     def machine_trouble(self, fault: Fault) -> str | None:
         """Run a known-good control. If the machine could be to blame for the fault, say why."""
+
+    def refusal(self, failed: Board, passed: Board | None) -> Fault | None:
+        """`unavailable`, if the sandbox refuses it something on the one board and not the other."""
 
     def remarks(self, board: Board) -> Iterable[Remark]:
         """What a pass does not cover. `board` is one that the solver answers rightly."""
 
     def opened(self) -> set[Path]:
         """The files that it was seen to read so far, or that its compiler read."""
+
+    def withheld(self) -> list[str]:
+        """The user's files and variables that it asked for, and had to do without."""
 
     def stop(self) -> None:
         """Stop all of `runners`."""

@@ -1,6 +1,7 @@
 """A solver that has been found but not yet run, and the snapshot that it will run from."""
 
 import hashlib
+import os
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -60,8 +61,21 @@ class OldTree:
     root: Path
     copy: Path
     since: float  # the time at which it was so
+    written: float  # the time at which the copy was made
     is_as_now: bool = False
-    unchanged: frozenset[str] = frozenset()  # files of that time that the copy only links to
+    # Today's files and folders that stand in where there is no old one, by their place in the copy.
+    borrowed: dict[Path, Path] = field(default_factory=dict)
+    linked: tuple[Path, ...] = ()  # those of them that were too large to copy
+    lacks: tuple[str, ...] = ()  # names of what was left out, such as a submodule that is not here
+
+    def stands_for(self, path: Path) -> Path | None:
+        """Today's file, if this one in the copy was borrowed and has not been written to since."""
+        for place in path, *path.parents:
+            if place in self.borrowed:
+                original = self.borrowed[place] / path.relative_to(place)
+                is_whole = path.is_file() and original.is_file()
+                return original if is_whole and path.stat().st_mtime < self.written else None
+        return None
 
     def moved(self, path: Path) -> Path:
         """Its place in the copy, if it has one."""
@@ -95,6 +109,19 @@ class Solver:
     is_named_by_user: bool = False
     chosen_line: int | None = None  # of the one that is judged, if its file has several solutions
     is_edited: bool = False  # by us, to try a repair or to count a line
+    is_found: bool = False  # in a folder or a note, as against being named by the user
+    readable: tuple[Path, ...] = ()  # what it may read of the user's, even in the sandbox
+    listable: tuple[Path, ...] = ()  # and the folders in which it may look for those files
+
+    @property
+    def is_a_module(self) -> bool:
+        """Whether it is called in process, as against being a whole program."""
+        return self.kind not in ("program", "command")
+
+    @property
+    def is_users_own(self) -> bool:
+        """Whether it is a module or a function that the user chose to run, as it is today."""
+        return self.is_a_module and not (self.is_found or self.version or self.is_edited)
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -112,6 +139,22 @@ class Solver:
     def path(self) -> Path | None:
         """The file, if the user named one."""
         return Path(self.target) if self.snapshot and self.source else None
+
+    @property
+    def stem(self) -> str:
+        """What its saved boards and patches are called. It is no other solver's, in any company."""
+        label = identity = self.name
+        if self.path:
+            here = self.path.is_relative_to(Path.cwd())
+            place = self.path.relative_to(Path.cwd()) if here else self.path
+            part = self.source.rpartition(self.path.name)[2]  # its function, version or line
+            label, identity = self.path.name + part, str(place) + part
+        elif self.kind != "built-in":
+            identity = f"{self.kind} {self.source or self.name}"
+        if re.fullmatch(r"[\w-]{1,50}\.\w+", identity):
+            return identity.removesuffix(".py")
+        label = re.sub(r"[^\w.-]+", "_", label.removesuffix(".py")).lstrip(".")[:60] or "solver"
+        return f"{label}.{hashlib.sha256(os.fsencode(identity)).hexdigest()[:6]}"
 
     def in_users_terms(self, text: str) -> str:
         if self.old_tree is None:

@@ -7,10 +7,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from bench.errors import InputError
+from bench.results.schema import Skipped
 from bench.runners.program.languages import BY_SUFFIX
 from bench.solvers import notes
 from bench.solvers.snapshots import MOST_SOURCE_BYTES
-from bench.wording import listed
+from bench.wording import listed, one_line
 from generators.decoding import decode
 from generators.sites import SITES
 
@@ -32,7 +33,7 @@ _PROJECT_FILES = re.compile(
 )
 
 
-def submissions(folder: Path, note: Note, missing: Note) -> list[Path]:
+def submissions(folder: Path, note: Note, missing: Callable[[Skipped], None]) -> list[Path]:
     """`missing` is told of each sub-folder that has files, but no source among them."""
     skipped: list[str] = []
     files = sorted(_files(folder, skipped))
@@ -51,11 +52,17 @@ def submissions(folder: Path, note: Note, missing: Note) -> list[Path]:
     for name in dict.fromkeys(path.parts[0] for path in others if len(path.parts) > 1):
         if name not in authors:  # it may be a student's, who would drop out of the table unseen
             held = listed([path.name for path in others if path.parts[0] == name], 3)
-            missing(f"{folder / name} has no source file, so it has no verdict. It holds {held}.")
+            why = one_line(f"has no source file, so it has no verdict. It holds {held}.")
+            missing(Skipped(name=one_line(str(folder / name)), reason=why))
             others = [path for path in others if path.parts[0] != name]
     if skipped := [*skipped, *map(str, others)]:
         note(f"{folder}: skipped, as they are not submissions: {listed(skipped, 12)}")
     return chosen
+
+
+def documents(folder: Path) -> list[Path]:
+    """Every file that `submissions` reads."""
+    return [p for p in _files(folder, []) if _is_a_source(p) or p.suffix.lower() in notes.SUFFIXES]
 
 
 def _is_a_source(path: Path) -> bool:

@@ -1,22 +1,23 @@
-"""What ladderbench asks of git. It only reads, so the work tree and the index are not touched."""
+"""What ladderbench asks of git. It only reads, so the work tree and the index are not touched.
+
+It keeps to plumbing commands where it can, since the user's settings do not change their output.
+"""
 
 import os
 import subprocess
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+import tempfile
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from difflib import SequenceMatcher
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from bench.errors import InputError
-from bench.runners.process import system
+
+LINK, SUBMODULE = "120000", "160000"  # modes of an entry in a tree
 
 # A hook is run with these set, and they would misdirect a command that is given another folder.
 _OF_A_HOOK = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX", "GIT_COMMON_DIR"}
-_MOST_FILES_WRITTEN = 2000
-_MOST_RENAMES_COMPARED = 200
-_LINK, _SUBMODULE = "120000", "160000"
+_RENAMES = ("-r", "-M", "--diff-filter=R", "--name-status")
 
 
 @dataclass(frozen=True)
@@ -72,98 +73,86 @@ class Repository:
     def describe(self, commit: str, placeholder: str) -> str:
         return self.ask("log", "-1", "--no-show-signature", f"--format={placeholder}", commit)[:-1]
 
-    def changed_since(self, commit: str, *options: str) -> list[str]:
-        return self.names("diff", "--name-only", "--no-renames", *options, commit, "--")
+    def entries(self, commit: str) -> dict[str, tuple[str, str]]:
+        """The mode and the content's hash of every file in the commit."""
+        rows = (row.partition("\t") for row in self.names("ls-tree", "-r", commit))
+        return {name: (facts.split()[0], facts.split()[2]) for facts, _, name in rows}
 
-    def history(self, name: str, commits: str) -> list[tuple[str, str]]:
-        """Each commit that changed the file, oldest first, with the name that it had there."""
-        options = "--follow", "--topo-order", "-c", "--diff-filter=d", "--name-only", "--format=%H"
-        words = [w.lstrip("\n") for w in self.names("log", *options, commits, "--", name)]
-        return list(zip(words[::2], words[1::2], strict=True))[::-1]
+    def has(self, commit: str, name: str) -> bool:
+        return bool(self.names("ls-tree", commit, "--", name))
 
-    def earlier_name(self, name: str, commit: str) -> str | None:
-        """What the file was called at that commit, if it was there."""
-        if self.names("ls-tree", commit, "--", name):
-            return name
-        gone = self.changed_since(commit, "--diff-filter=D")
-        for _, earlier in self.history(name, "HEAD"):
-            if earlier in gone:
-                return earlier
-        # git does not know of a move that has not been committed.
-        wanted = PurePosixPath(name)
-        gone = [each for each in gone if each.endswith(wanted.suffix)]
-        gone.sort(key=lambda each: PurePosixPath(each).name != wanted.name)
-        with suppress(OSError):
-            words = os.fsdecode((self.root / name).read_bytes()).split()
-            likeness = {
-                each: SequenceMatcher(
-                    None, words, self.ask("show", f"{commit}:{each}").split()
-                ).ratio()
-                for each in gone[:_MOST_RENAMES_COMPARED]
-            }
-            best = max(likeness, key=likeness.__getitem__, default=None)
-            if best and (likeness[best] > 0.5 or PurePosixPath(best).name == wanted.name):
-                return best
+    def is_at(self, commit: str) -> bool:
+        """Whether every tracked file is today as it was in that commit."""
+        edited = self.names("status", "--porcelain", "--untracked-files=no")
+        return not (edited or self.names("diff-tree", "--name-only", commit, "HEAD"))
+
+    def check_out(self, commit: str, names: Collection[str], folder: Path) -> None:
+        with self._index_of(commit) as index:
+            options = "-z", "--stdin", f"--prefix={folder.as_posix()}/"
+            self.ask("checkout-index", *options, given="\0".join(names), GIT_INDEX_FILE=index)
+
+    def submodule_with(self, commit: str, name: str) -> "Repository | None":
+        """The checked-out submodule that has the commit. It may have moved from that name."""
+        today = (each for each, (mode, _) in self.entries("HEAD").items() if mode == SUBMODULE)
+        for place in name, *today:
+            with suppress(InputError):
+                if (self.root / place / ".git").exists():
+                    Repository(self.root / place).ask("cat-file", "-e", commit)
+                    return Repository(self.root / place)
         return None
 
-    def export(self, commit: str, folder: Path, needed: str = "") -> Iterable[str]:
-        """Write the whole commit, with its submodules, into a new folder.
+    def name_at(self, commit: str, name: str) -> str | None:
+        """What today's file was called at that commit, by git's own detection of renames."""
+        if self.has(commit, name):
+            return name
+        committed = name if self.has("HEAD", name) else self._moved_from("HEAD", name)
+        names = self._earlier_names(committed, f"{commit}..HEAD") if committed else []
+        found = next((each for each in names if self.has(commit, each)), None)
+        return found or self._moved_from(commit, name)
 
-        In a very large one, the largest folders that have not changed are linked to instead, but
-        not those around the file that is `needed`. It returns the files that are only linked to.
+    def history(self, name: str, first: str, last: str) -> list[tuple[str, str]]:
+        """Each commit after `first` that changed the file, oldest first, with its name there.
+
+        `name` is the one that it has at `last`. A merge counts if it differs from every parent.
         """
-        entries = {
-            name: facts.split()
-            for facts, _, name in (e.partition("\t") for e in self.names("ls-tree", "-r", commit))
-        }
-        special = [name for name, (mode, *_) in entries.items() if mode in (_LINK, _SUBMODULE)]
-        linked = self._folders_to_link(commit, list(entries), [needed, *special])
-        written = [name for name in entries if linked.isdisjoint(_folders_above(name))]
-        folder.mkdir(parents=True, exist_ok=True)
-        index = f"{folder}.index"
-        self.ask("read-tree", commit, GIT_INDEX_FILE=index)
-        options = "-z", "--stdin", f"--prefix={folder.as_posix()}/"
-        self.ask("checkout-index", *options, given="\0".join(written), GIT_INDEX_FILE=index)
-        Path(index).unlink()
-        for name in linked:
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            system.link(folder / name, self.root / name)
-        for name in special:
-            mode, _, content = entries[name]
-            if mode == _LINK:
-                self._redirect(name, folder)
-            elif (self.root / name / ".git").exists():
-                Repository(self.root / name).export(content, folder / name)
-        return entries.keys() - written
+        names, found = self._earlier_names(name, f"{first}..{last}"), []
+        listed = self.ask("rev-list", "--topo-order", "--reverse", f"{first}..{last}", "--", *names)
+        for commit in listed.split():
+            then = next((each for each in names if self.has(commit, each)), None)
+            if then and self.ask("rev-list", "-1", commit, "--", then).strip() == commit:
+                found.append((commit, then))
+        return found
 
-    def _folders_to_link(self, commit: str, names: list[str], to_write: list[str]) -> set[str]:
-        linked: set[str] = set()
-        left = len(names)
-        if left <= _MOST_FILES_WRITTEN:
-            return linked
-        changed = {
-            f for name in to_write + self.changed_since(commit) for f in _folders_above(name)
-        }
-        outermost = (next((f for f in _folders_above(n) if f not in changed), "") for n in names)
-        for folder, files in Counter(filter(None, outermost)).most_common():
-            if left > _MOST_FILES_WRITTEN and (self.root / folder).is_dir():
-                linked.add(folder)
-                left -= files
-        return linked
+    def _earlier_names(self, name: str, commits: str) -> list[str]:
+        """The name, and then each that those commits renamed it from."""
+        names = [name]
+        for later in names:
+            changes = self.ask("rev-list", commits, "--", later)
+            options = "--stdin", "-m", "-r", "--diff-filter=A", "-s", "--format=%H"
+            adding = self.ask("diff-tree", *options, "--", later, given=changes)
+            for commit in dict.fromkeys(adding.split()):
+                renames = self.names("diff-tree", "-m", "--no-commit-id", *_RENAMES, commit)
+                if (earlier := _source_of(later, renames)) and earlier not in names:
+                    names.append(earlier)
+        return names
 
-    def _redirect(self, name: str, folder: Path) -> None:
-        """A link into the repository leads into the export, and any other where it did before."""
-        link = folder / name
-        if link.is_symlink():
-            target = Path(os.path.normpath((self.root / name).parent / link.readlink()))
-            link.unlink()
-            inside = target.is_relative_to(self.root)
-            link.symlink_to(folder / target.relative_to(self.root) if inside else target)
+    def _moved_from(self, commit: str, name: str) -> str | None:
+        """For a move that has not been committed. git is asked as if it had been added."""
+        with self._index_of(commit) as index:
+            nothing = self.ask("hash-object", "--stdin").strip()
+            entry = "--add", "--replace", "--cacheinfo", f"100644,{nothing},{name}"
+            self.ask("update-index", *entry, GIT_INDEX_FILE=index)
+            renames = self.ask("diff-index", "-z", *_RENAMES, commit, GIT_INDEX_FILE=index)
+        return _source_of(name, renames.split("\0")[:-1])
+
+    @contextmanager
+    def _index_of(self, commit: str) -> Iterator[str]:
+        with tempfile.TemporaryDirectory(prefix="ladderbench-") as folder:
+            index = str(Path(folder, "index"))
+            self.ask("read-tree", commit, GIT_INDEX_FILE=index)
+            yield index
 
 
-def _folders_above(name: str) -> Iterator[str]:
-    """Outermost first."""
-    end = name.find("/")
-    while end > 0:
-        yield name[:end]
-        end = name.find("/", end + 1)
+def _source_of(name: str, renames: list[str]) -> str | None:
+    """Each rename is three words: how alike the files are, the old name and the new."""
+    return dict(zip(renames[2::3], renames[1::3], strict=True)).get(name)

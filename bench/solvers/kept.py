@@ -1,10 +1,15 @@
-"""The files that a saved run's solvers used, kept for `@last` and `@run:N`."""
+"""The files that a saved run's solvers used, kept for `@last` and `@run:N`.
 
+A run has a list of its files by the hashes of their contents, and each content is stored once.
+"""
+
+import hashlib
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from time import time
 
 import msgspec
 
@@ -12,68 +17,98 @@ from bench.errors import InputError
 from bench.results import files, store
 from bench.results.schema import Result
 from bench.runners.process.workspace import Workspace
-from bench.runners.solver import OldTree, Solver
-from bench.solvers import snapshots
-from bench.solvers.revisions import Version, link_missing
+from bench.runners.solver import OldTree, Snapshot, Solver
+from bench.solvers import snapshots, trees
+from bench.solvers.revisions import Version
 
 VERSION = re.compile(r"last|run:([0-9]{1,9})")
 SOURCES = Path(".bench", "sources")
+CONTENTS = SOURCES / "contents"
 
 Files = dict[str, bytes]  # by their paths from the source's folder
 
 
-class _Kept(msgspec.Struct):
+class _Kept(msgspec.Struct, omit_defaults=True):
     """One solver of a saved run."""
 
     path: str  # from the working folder, so that the folder may be moved
     revision: str | None
-    files: Files
     passed: bool = True
+    hashes: dict[str, str] = {}
+    files: Files = {}  # versions 1.1 and 1.2 kept the contents themselves here
 
 
-def as_they_were(source: Path, opened: Sequence[Path], began: float) -> Files:
-    """Those of the opened files that are small, and have not been edited since the job began."""
-    read, found = snapshots.from_disk(source), {}
+def as_they_were(snapshot: Snapshot, opened: Sequence[Path], began: float) -> Files:
+    """Its code, and the opened files that are small and unchanged since the job began."""
+    read = snapshots.from_disk(snapshot.path)
+    found = {name: snapshot.files[name] for name in snapshot.texts}
     for path in opened:
         with suppress(OSError, ValueError):
-            name = Path(os.path.relpath(path, source.parent)).as_posix()
-            if path.stat().st_mtime < began and (content := read(name)) is not None:
+            name = Path(os.path.relpath(path, snapshot.path.parent)).as_posix()
+            if name in snapshot.files:
+                found[name] = snapshot.files[name]
+            elif path.stat().st_mtime < began and (content := read(name)) is not None:
                 found[name] = content
     return found
 
 
 def keep(run: Path, result: Result, solvers: Sequence[Solver], opened: Mapping[str, Files]) -> None:
-    passed = {solver.name for solver in result.solvers if solver.verdict == "ok"}
-    kept = [
-        _Kept(
-            _place(s.snapshot.path),
-            s.revision,
-            opened.get(s.name, {}) | s.snapshot.files,
-            s.name in passed,
-        )
-        for s in solvers
-        if s.words and s.snapshot and not s.version
-    ]
+    """Only their owner can read what is kept, since a solver may have opened a private file."""
+    CONTENTS.mkdir(0o700, parents=True, exist_ok=True)
+    with suppress(OSError):  # not every file system has modes
+        SOURCES.chmod(0o700)
+    passed, kept = {solver.name for solver in result.solvers if solver.verdict == "ok"}, []
+    for solver in solvers:
+        snapshot = solver.snapshot
+        if snapshot and solver.words and not (solver.version or snapshot.language):
+            contents = opened.get(solver.name) or as_they_were(snapshot, [], 0)
+            hashes = {name: _stored(content) for name, content in contents.items()}
+            kept.append(
+                _Kept(_place(snapshot.path), solver.revision, solver.name in passed, hashes)
+            )
     with suppress(UnicodeError):  # a file name that is not text
-        files.replace(SOURCES / f"{run.stem}.msgpack", msgspec.msgpack.encode(kept))
+        files.replace(SOURCES / f"{run.stem}.msgpack", msgspec.msgpack.encode(kept), private=True)
 
 
 def as_kept(path: Path, version: str, workspace: Workspace, note: Callable[[str], None]) -> Version:
-    """The kept files are written under their whole paths, and their neighbours are linked to."""
+    """The kept files are written under their whole paths, and today's neighbours are borrowed."""
     number, kept = _chosen(path, version, note)
+    contents = kept.files | {name: _loaded(digest) for name, digest in kept.hashes.items()}
     root, copy, folder = Path(path.anchor), workspace.folder(), path.parent
-    originals = {Path(os.path.normpath(folder / name)): data for name, data in kept.files.items()}
+    originals = {Path(os.path.normpath(folder / name)): data for name, data in contents.items()}
     for original, content in originals.items():
         (copy / original.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
         (copy / original.relative_to(root)).write_bytes(content)
     (copy / Path.cwd().relative_to(root)).mkdir(parents=True, exist_ok=True)
+    neighbours: list[Path] = []
     for each in {Path.cwd(), *(original.parent for original in originals)}:
         with suppress(OSError):
-            link_missing(root, copy, (str(p.relative_to(root)) for p in each.iterdir()))
+            neighbours += each.iterdir()
     read = snapshots.from_disk(path)
-    is_as_now = all(read(name) == content for name, content in kept.files.items())
-    tree = OldTree(root, copy, store.saved()[number].stat().st_mtime, is_as_now)
+    is_as_now = all(read(name) == content for name, content in contents.items())
+    tree = OldTree(root, copy, store.saved()[number].stat().st_mtime, time(), is_as_now)
+    tree = trees.borrow(tree, neighbours, workspace)
     return Version(copy / path.relative_to(root), tree, kept.revision)
+
+
+def _stored(content: bytes) -> str:
+    digest = hashlib.sha256(content).hexdigest()
+    if _content(digest) is None:
+        files.replace(CONTENTS / digest, content, private=True)
+    return digest
+
+
+def _loaded(digest: str) -> bytes:
+    if (content := _content(digest)) is None:
+        raise InputError(f"{CONTENTS / digest} is missing or damaged, so that version cannot run")
+    return content
+
+
+def _content(digest: str) -> bytes | None:
+    with suppress(OSError, ValueError):
+        content = (CONTENTS / digest).read_bytes()
+        return content if hashlib.sha256(content).hexdigest() == digest else None
+    return None
 
 
 def _chosen(path: Path, version: str, note: Callable[[str], None]) -> tuple[int, _Kept]:
@@ -105,7 +140,7 @@ def _versions(path: Path) -> Iterator[tuple[int, _Kept]]:
         with suppress(OSError, msgspec.DecodeError):
             content = (SOURCES / f"{run.stem}.msgpack").read_bytes()
             for kept in msgspec.msgpack.decode(content, type=list[_Kept]):
-                if kept.path == _place(path) and path.name in kept.files:
+                if kept.path == _place(path) and path.name in kept.files | kept.hashes:
                     yield number, kept
 
 

@@ -57,8 +57,12 @@ def untagged(content: str) -> list[int]:
 
 
 def _is_a_solution(lines: Lines, suffix: str) -> bool:
-    """As against a sample, or a fragment that the note discusses."""
-    text, language = "\n".join(lines.values()), BY_SUFFIX[suffix]
+    return is_a_solution("\n".join(lines.values()), suffix)
+
+
+def is_a_solution(text: str, suffix: str) -> bool:
+    """As against a sample, a helper, or a fragment that a note discusses."""
+    language = BY_SUFFIX[suffix]
     if any(s.function and sources.defines(text, language, s.function) for s in SITES.values()):
         return True
     if suffix != ".py":

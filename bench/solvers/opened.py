@@ -1,6 +1,7 @@
-"""Which of the user's files a solver read, and whether an old version read any of today's."""
+"""Which of the user's files a solver read, and what that says of an old version."""
 
 import filecmp
+import hashlib
 import os
 import sys
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from bench.runners.interface import Ways
 from bench.runners.solver import OldTree, Solver
 from generators.imports import OUR_PACKAGES, is_installed
 
@@ -16,36 +18,70 @@ _HOME = Path(__file__).resolve().parents[2]
 _OF_THE_SYSTEM = ["/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share", "/usr/include"]
 
 
-def users_own(paths: Iterable[Path], scratch: Path) -> list[Path]:
-    """Those that belong to no library, no cache and no system, and are not copies of ours."""
+def users_own(paths: Iterable[Path], scratch: Path, old: Path | None = None) -> list[Path]:
+    """Those that belong to no library, cache or system, and are not ours unless they are `old`."""
     others = [scratch, user_cache_path("ladderbench"), *(_HOME / name for name in OUR_PACKAGES)]
     others += [*map(Path, _OF_THE_SYSTEM), Path(sys.base_prefix, "lib")]
 
     def is_own(path: Path) -> bool:
         if is_installed(path) or "__pycache__" in path.parts or path.suffix in (".nbi", ".nbc"):
             return False
-        return not any(map(path.is_relative_to, others))
+        return bool(old and path.is_relative_to(old)) or not any(map(path.is_relative_to, others))
 
     return [path for path in sorted(paths) if os.path.isfile(path) and is_own(path.resolve())]  # noqa: PTH113
 
 
-def from_today(solver: Solver, opened: Iterable[Path]) -> list[str]:
-    """The files that an old version reads in place, and that may have changed since."""
+def from_today(solver: Solver, opened: Iterable[Path], scratch: Path) -> list[str]:
+    """The files of today's that an old version read, and that may have changed since."""
     tree, snapshot = solver.old_tree, solver.snapshot
     if tree is None or snapshot is None:
         return []
-    found = {str(path.resolve()) for path in opened if _may_have_changed(path.resolve(), tree)}
+    read = {*opened, *(snapshot.path.parent / name for name in snapshot.files)}
+    borrowed = filter(None, (tree.stands_for(Path(os.path.normpath(path))) for path in read))
+    found = {path for path in users_own(borrowed, scratch) if path.stat().st_mtime >= tree.since}
+    found |= {path.resolve() for path in users_own(read, scratch) if _differs(path.resolve(), tree)}
     if solver.kind != "file" and not tree.is_as_now:  # what it opens as it runs cannot be seen
-        folder = str(tree.root if tree.root.name else Path(solver.target).parent)
-        found |= {folder for text in snapshot.texts.values() if folder in text}
-    return sorted(found)
+        folder = tree.root if tree.root.name else Path(solver.target).parent
+        found |= {folder for text in snapshot.texts.values() if str(folder) in text}
+    return sorted(map(str, found))
 
 
-def _may_have_changed(path: Path, tree: OldTree) -> bool:
+def are_identical(one: Ways, other: Ways, scratch: Path) -> bool:
+    """Whether two solvers that have been checked have the same code, and read the same files."""
+    a, b = one.solver, other.solver
+    if not (a.snapshot and b.snapshot) or "function" in (a.kind, b.kind):
+        return False
+    if (a.snapshot.text, a.snapshot.suffix, a.function) != (
+        b.snapshot.text,
+        b.snapshot.suffix,
+        b.function,
+    ):
+        return False
+    if a.target != b.target and "__file__" in a.snapshot.text:  # it may go by its own name
+        return False
+    if one.started_a_process or other.started_a_process:
+        return False
+    return _contents(one, scratch) == _contents(other, scratch)
+
+
+def _contents(ways: Ways, scratch: Path) -> dict[str, bytes]:
+    """A hash of each file that it uses but its source, by its path from the source's folder."""
+    snapshot, tree = ways.solver.snapshot, ways.solver.old_tree
+    assert snapshot
+    found = {}
+    for path in users_own(ways.opened(), scratch, tree.copy if tree else None):
+        with suppress(OSError, ValueError), path.open("rb") as file:
+            name = Path(os.path.relpath(path, snapshot.path.parent)).as_posix()
+            found[name] = hashlib.file_digest(file, "sha256").digest()
+    found |= {name: hashlib.sha256(content).digest() for name, content in snapshot.files.items()}
+    return {name: digest for name, digest in found.items() if name != snapshot.path.name}
+
+
+def _differs(path: Path, tree: OldTree) -> bool:
+    """Whether a file that was read where it stands today may have been otherwise then."""
     with suppress(OSError):
-        if (then := tree.moved(path)).resolve() != path:
+        then = tree.moved(path)
+        if then != path and tree.stands_for(then) is None:
             return not filecmp.cmp(then, path, shallow=False)
-        inside = path.is_relative_to(tree.root)
-        is_tracked = inside and path.relative_to(tree.root).as_posix() in tree.unchanged
-        return path.stat().st_mtime >= tree.since and not is_tracked
+        return path.stat().st_mtime >= tree.since
     return True

@@ -73,6 +73,12 @@ def _is_constant(value: ast.expr) -> bool:
     return not any(isinstance(node, ast.Name) for node in ast.walk(value))
 
 
+def strings(source: str) -> list[str]:
+    """Its string literals."""
+    nodes = ast.walk(tree) if (tree := _parse(source)) else []
+    return [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+
+
 def levels_imported_from(source: str) -> int:
     """The most dots in a relative import."""
     nodes = ast.walk(tree) if (tree := _parse(source)) else []

@@ -1,26 +1,29 @@
 """A source at a git revision. The whole revision is written out, so that nothing is guessed."""
 
-import os
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from time import time
 
 from bench.errors import InputError
-from bench.runners.process import system
 from bench.runners.process.workspace import Workspace
+from bench.runners.program.languages import BY_SUFFIX
 from bench.runners.solver import OldTree, Snapshot
+from bench.solvers import notes, sources, trees
 from bench.solvers.git import Repository
 
-_NOT_LINKED = {"__pycache__", ".bench", ".git"}
+_MOST_DELETED_READ = 200  # beyond so many, a deleted source is taken for a solver unread
 
 
 class NotThen(InputError):
-    """The file is newer than the revision."""
+    """The revision has no such file, by any name that git can trace."""
 
-    def __init__(self, message: str, path: Path) -> None:
+    def __init__(self, message: str, path: Path, deleted: list[str]) -> None:
         super().__init__(message)
         self.path = path
+        self.deleted = deleted  # solvers that it has and today has not, of which this may be one
 
 
 @dataclass(frozen=True)
@@ -41,44 +44,82 @@ def current_revision(snapshot: Snapshot) -> str | None:
     return None
 
 
-def at_revision(path: Path, revision: str, workspace: Workspace) -> Version:
+def at_revision(
+    path: Path,
+    revision: str,
+    function: str | None,
+    workspace: Workspace,
+    note: Callable[[str], None],
+) -> Version:
     repository = Repository.around(path)
     commit, name = repository.commit(revision), repository.name_of(path)
-    if (earlier := repository.earlier_name(name, commit)) is None:
-        raise NotThen(f"revision {revision} has no file {name}", path)
+    if (earlier := repository.name_at(commit, name)) is None:
+        deleted = list(_deleted_solvers(repository, commit, function))
+        hint = f", and git sees no rename from {deleted[0]}" if deleted else ""
+        raise NotThen(f"revision {revision} has no file {name}{hint}", path, deleted)
+    if earlier != name:
+        note(_renamed(name, earlier, revision))
     return _exported(repository, commit, earlier, workspace)
 
 
-def history(path: Path, commits: str) -> list[tuple[str, str]]:
-    """For `OLD..NEW`: OLD and each later commit that changed the file, by name and subject."""
+def history(
+    path: Path, commits: str, workspace: Workspace, note: Callable[[str], None]
+) -> Iterator[tuple[str, str, Version]]:
+    """For `OLD..NEW`: OLD and each later commit that changed the file, with names and subjects."""
     old, _, new = commits.partition("..")
     if not old or new.startswith("."):
         raise InputError(f"{commits!r} is no range of commits. Write it as v1..HEAD.")
     repository = Repository.around(path)
-    first, last = repository.commit(old), repository.commit(new or "HEAD")
-    if (name := repository.earlier_name(repository.name_of(path), last)) is None:
-        raise InputError(f"revision {new or 'HEAD'} has no file {repository.name_of(path)}")
-    later = [commit for commit, _ in repository.history(name, f"{first}..{last}")]
-    found = [(repository.describe(commit, "%h"), commit) for commit in later]
-    if repository.earlier_name(repository.name_of(path), first):
-        found.insert(0, (old, first))
-    return [(word, repository.describe(commit, "%s")) for word, commit in found]
+    first, last, name = (
+        repository.commit(old),
+        repository.commit(new or "HEAD"),
+        repository.name_of(path),
+    )
+    if (latest := repository.name_at(last, name)) is None:
+        raise InputError(f"revision {new or 'HEAD'} has no file {name}")
+    found = [
+        (repository.describe(c, "%h"), c, n) for c, n in repository.history(latest, first, last)
+    ]
+    if earliest := repository.name_at(first, name):
+        found.insert(0, (old, first, earliest))
+    for earlier, word in {then: word for word, _, then in found if then != name}.items():
+        note(_renamed(name, earlier, word))
+    for word, commit, then in found:
+        yield (
+            word,
+            repository.describe(commit, "%s"),
+            _exported(repository, commit, then, workspace),
+        )
+
+
+def _renamed(name: str, earlier: str, revision: str) -> str:
+    return f"At {revision}, {name} was called {earlier}: git sees that as a rename."
 
 
 def _exported(repository: Repository, commit: str, name: str, workspace: Workspace) -> Version:
     root = repository.root
     copy = workspace.folder() / (root.name or "root")
-    unchanged = frozenset(repository.export(commit, copy, name))
-    # What git does not track, such as built files and large data, has no other version.
-    link_missing(root, copy, repository.names("ls-files", "--others", "--directory"))
-    since, changed = float(repository.describe(commit, "%ct")), repository.changed_since(commit)
-    return Version(copy / name, OldTree(root, copy, since, not changed, unchanged), commit)
+    lacks = trees.export(repository, commit, copy, workspace)
+    since = float(repository.describe(commit, "%ct"))
+    tree = OldTree(root, copy, since, time(), repository.is_at(commit), lacks=tuple(lacks))
+    untracked = repository.names("ls-files", "--others", "--directory")
+    return Version(
+        copy / name, trees.borrow(tree, (root / n for n in untracked), workspace), commit
+    )
 
 
-def link_missing(root: Path, copy: Path, names: Iterable[str]) -> None:
-    for name in names:
-        link = copy / name
-        if link.name not in _NOT_LINKED and not os.path.lexists(link):
-            with suppress(OSError):
-                if link.parent.resolve().is_relative_to(copy):  # never inside a linked folder
-                    system.link(link, root / name)
+def _deleted_solvers(repository: Repository, commit: str, function: str | None) -> Iterator[str]:
+    """A file that was renamed and rewritten looks to git like one deleted and another added."""
+    solves = re.compile(
+        rf"\b(?:solve|{sources.COMPILED_FUNCTION}|{re.escape(function or 'solve')})\b"
+    )
+    gone = [
+        name
+        for name in repository.entries(commit)
+        if PurePosixPath(name).suffix.lower() in BY_SUFFIX and not (repository.root / name).exists()
+    ]
+    for name in gone[:_MOST_DELETED_READ]:
+        text = repository.ask("cat-file", "blob", f"{commit}:{name}")
+        if solves.search(text) or notes.is_a_solution(text, PurePosixPath(name).suffix.lower()):
+            yield name
+    yield from gone[_MOST_DELETED_READ:]

@@ -6,8 +6,11 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
 
+from bench.runners.program.code import bare, without_comments
+from bench.runners.program.languages import BY_SUFFIX
 from bench.runners.solver import Snapshot
 from bench.solvers import pyfile
 from generators.decoding import decode
@@ -17,14 +20,8 @@ MOST_SOURCE_BYTES = 8 * 2**20
 
 Reader = Callable[[str], bytes | None]  # a file's content, by its path from the source's folder
 
-_INCLUDE = (re.compile(r'#\s*include\s*"([^"\n]+)"'), "")
-_REFERENCES = {  # how code names a neighbour, and the suffix that it leaves out
-    **dict.fromkeys([".c", ".cpp", ".cc", ".cxx", ".h", ".hpp"], _INCLUDE),
-    ".java": (re.compile(r"\b([A-Z]\w*)\b"), ".java"),
-    ".js": (re.compile(r"""require\(\s*['"](\./[^'"\n]+?)(?:\.js)?['"]"""), ".js"),
-    ".rs": (re.compile(r"\bmod\s+(\w+)\s*;"), ".rs"),
-}
-_FILE_NAME = re.compile(r"""['"]([\w ./-]+\.\w+)['"]""")
+_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp")
+_FILE_NAME = re.compile(r"[\w ./-]+\.\w+")
 
 
 def from_disk(path: Path, inside: Path | None = None) -> Reader:
@@ -40,32 +37,32 @@ def from_disk(path: Path, inside: Path | None = None) -> Reader:
     return read
 
 
-def take(path: Path, read: Reader) -> Snapshot:
+def take(path: Path, read: Reader, solution: str | None = None, suffix: str = "") -> Snapshot:
+    """Of a note, only the one `solution` is taken, and `suffix` gives its language."""
     content = cache(read)
-    texts: dict[str, str] = {}
+    texts: dict[str, str] = {} if solution is None else {path.name: solution}
 
     def text(name: str) -> str | None:
-        if (
-            name not in texts
-            and _is_on_the_drive(path, name)
-            and (data := content(name)) is not None
-        ):
+        if name not in texts and _may_be_code(path, name) and (data := content(name)) is not None:
             texts[name] = decode(data)
         return texts.get(name)
 
     modules: dict[str, str] = {}
     data_files: list[str] = []
     package: tuple[str, ...] = ()
-    if path.suffix.lower() == ".py":
+    if (suffix or path.suffix.lower()) == ".py":
         modules, package = own_modules(path, text), _package(path, text(path.name) or "")
-        named = (name for source in texts.values() for name in _FILE_NAME.findall(source))
-        data_files = [n for n in map(posixpath.normpath, named) if not n.startswith(("/", ".."))]
+        strings = (each for source in texts.values() for each in pyfile.strings(source))
+        named = map(posixpath.normpath, filter(_FILE_NAME.fullmatch, strings))
+        data_files = [name for name in named if not name.startswith(("/", ".."))]
     else:
         waiting = [path.name]
         for name in waiting:
-            waiting += {used for used in _used_by(name, text(name) or "") if used not in waiting}
+            kind = suffix if name == path.name else ""
+            found = _used_by(name, kind or Path(name).suffix.lower(), text(name) or "")
+            waiting += set(found).difference(waiting)
     files = {name: data for name in [*texts, *data_files] if (data := content(name)) is not None}
-    return Snapshot(path, files, texts, modules, package=package)
+    return Snapshot(path, files, texts, modules, package=package, language=suffix)
 
 
 def _package(path: Path, source: str) -> tuple[str, ...]:
@@ -76,13 +73,35 @@ def _package(path: Path, source: str) -> tuple[str, ...]:
     return path.parts[1:-1][-levels:] if levels else ()
 
 
-def _used_by(name: str, source: str) -> Iterator[str]:
-    if reference := _REFERENCES.get(Path(name).suffix.lower()):
-        pattern, suffix = reference
-        for found in pattern.findall(source):
-            yield posixpath.normpath(posixpath.join(posixpath.dirname(name), found + suffix))
+def _used_by(name: str, suffix: str, source: str) -> Iterator[str]:
+    """The files that the code may refer to. A comment refers to nothing."""
+    code, folder = without_comments(source), posixpath.dirname(name)
+    found: list[str] = []
+    if suffix in (".c", ".cpp", ".cc", ".cxx", *_HEADERS):
+        found = re.findall(r'#\s*include\s*"([^"\n]+)"', code)
+        found += [each for each in re.findall(r'"([^"\n]+)"', code) if each.endswith(_HEADERS)]
+    elif suffix == ".js":
+        found = [f"{n}.js" for n in re.findall(r"""require\(\s*['"](\./.+?)(?:\.js)?['"]""", code)]
+    elif suffix == ".rs":
+        found = re.findall(r'(?:include\w*!\(|path\s*=)\s*"([^"\n]+)"', code)
+        modules = re.findall(r"\bmod\s+(\w+)\s*;", code)
+        for place, end in product(["", f"{Path(name).stem}/"], [".rs", "/mod.rs"]):
+            found += [place + module + end for module in modules]
+    elif suffix == ".java":
+        classes = set(re.findall(r"\b[A-Z]\w*", bare(source)))
+        packages = re.findall(r"\b((?:[a-z]\w*\.)+)[A-Z*]", bare(source))
+        for package in {each.replace(".", "/") for each in packages if not each.startswith("java")}:
+            yield from (f"{package}{each}.java" for each in classes)
+        found = [f"{each}.java" for each in classes]
+    yield from (posixpath.normpath(posixpath.join(folder, each)) for each in found)
 
 
-def _is_on_the_drive(path: Path, name: str) -> bool:
-    """Whether a copy under another root would stay under that root."""
-    return not name.startswith("/") and name.split("/").count("..") < len(path.parents)
+def _may_be_code(path: Path, name: str) -> bool:
+    """A copy of it must stay under another root, and only a source is taken from further up."""
+    if name.startswith("/") or name.split("/").count("..") >= len(path.parents):
+        return False
+    return not name.startswith("../") or is_code(name)
+
+
+def is_code(name: str) -> bool:
+    return Path(name).suffix.lower() in (*BY_SUFFIX, *_HEADERS)

@@ -8,12 +8,23 @@ from dataclasses import replace
 from pathlib import Path
 
 from bench.errors import InputError, suggestion
+from bench.results.schema import Skipped
 from bench.runners.process import system
 from bench.runners.process.workspace import Workspace
 from bench.runners.program import flags
 from bench.runners.program.languages import BY_SUFFIX
 from bench.runners.solver import Snapshot, Solver
-from bench.solvers import folders, kept, naming, notes, registry, revisions, snapshots, sources
+from bench.solvers import (
+    folders,
+    kept,
+    naming,
+    neighbours,
+    notes,
+    registry,
+    revisions,
+    snapshots,
+    sources,
+)
 from bench.wording import one_line
 from generators import Board
 from generators.decoding import decode
@@ -43,8 +54,10 @@ class Resolver:
         self._cflags = cflags
         self._known = registry.registered(note)
         self.absent_baseline = ""  # the one that was asked for, if the file is newer than it
-        # Notes on what got no verdict, such as a folder with no source.
-        self.missing: list[str] = []
+        self.deleted_solvers: list[str] = []  # of that revision, so the file may not be new at all
+        self.skipped: list[Skipped] = []
+        self.inputs: list[Path] = []  # files that were read to find solvers, and hold none
+        self.renames: list[str] = []  # a sentence on each that was followed
 
     def solvers(
         self, given: Iterable[Given | Mapping[str, Given]], commands: Iterable[str] = ()
@@ -54,7 +67,7 @@ class Resolver:
             for each in given
             for solver in (self._named(each) if isinstance(each, Mapping) else self._find(each))
         ]
-        return naming.distinct([*found, *map(self._command, commands)])
+        return naming.distinct([*map(self._for_the_site, found), *map(self._command, commands)])
 
     def only(self, given: Given, taker: str) -> Solver:
         solver, *others = self.solvers([given])
@@ -75,6 +88,7 @@ class Resolver:
             if not any(solver.path == error.path and not solver.version for solver in solvers):
                 raise
             self.absent_baseline, found = one_line(str(given)), self._find(USUAL_BASELINE)
+            self.deleted_solvers = list(map(one_line, error.deleted))
         if len(found) > 1:
             raise InputError(f"--baseline takes one solver, and {given} is {len(found)}")
         solvers = naming.distinct([*solvers, *found])
@@ -84,6 +98,13 @@ class Resolver:
             if same and other is not baseline:
                 self._note(f"{other.name} and {baseline.name} have the same source.")
         return solvers, baseline.name
+
+    def _for_the_site(self, solver: Solver) -> Solver:
+        """A module takes any board, so with --site it gets that site's."""
+        if solver.is_a_module and self._site not in (None, BAEKJOON):
+            taken_as = f"{solver.taken_as}, on {SITES[str(self._site)].title}'s boards"
+            return replace(solver, site=self._site, taken_as=taken_as)
+        return solver
 
     def _named(self, given: Mapping[str, Given]) -> Iterable[Solver]:
         if not given:
@@ -120,7 +141,9 @@ class Resolver:
                 raise InputError(f"{word}: FILE:FUNCTION is for Python, C, C++ and Rust")
             if version and ".." in version:
                 return self._history(file, function or None, version)
-            return [self._file(word, file, function or None, version)]
+            if version:
+                return [self._at_version(word, file, function or None, version)]
+            return [self._file(word, file, function or None)]
         if os.sep in word:
             return [self._file(word, word)]
         nearby = [path.name for path in Path().glob("*.*") if path.suffix in BY_SUFFIX]
@@ -129,42 +152,57 @@ class Resolver:
 
     def _history(self, file: str, function: str | None, commits: str) -> list[Solver]:
         """A version that cannot be run is only a row, so none counts as asked for by name."""
-        stem = f"{file}:{function}" if function else file
+        assert self._workspace
+        path, stem = _absolute(file), f"{file}:{function}" if function else file
+        versions = revisions.history(path, commits, self._workspace, self.renames.append)
         return [
             replace(
-                self._file(f"{stem}@{name}", file, function, name), subject=subject, named=False
+                self._old(f"{stem}@{name}", path, function, name, old), subject=subject, named=False
             )
-            for name, subject in revisions.history(Path(os.path.abspath(file)), commits)  # noqa: PTH100
+            for name, subject, old in versions
         ]
 
     def _folder(self, folder: Path) -> list[Solver]:
-        solvers = []
-        for path in folders.submissions(folder, self._note, self.missing.append):
+        paths, solvers = folders.submissions(folder, self._note, self.skipped.append), []
+        self.inputs += folders.documents(folder)
+        everyone = neighbours.Submissions(folder, paths)
+        is_open = self._workspace is not None and self._workspace.confines == "nothing"
+        for path in paths:
+            read = (
+                snapshots.from_disk(_absolute(path))
+                if is_open
+                else everyone.reader(_absolute(path))
+            )
             if path.suffix.lower() in notes.SUFFIXES:
-                solvers += self._in_a_note(str(path), None, str(path.relative_to(folder)))
+                solvers += self._in_a_note(str(path), None, str(path.relative_to(folder)), read)
                 continue
-            solver = self._file(str(path), str(path))
+            solver = everyone.placed(self._file(str(path), str(path), read=read))
             # A sub-folder's name is likely to be its author's, so it stays in the solver's name.
             name = one_line(str(path.relative_to(folder))) if path.parent != folder else solver.name
-            solvers.append(replace(solver, name=name, named=not solver.unsupported))
+            solvers.append(replace(solver, name=name, named=not solver.unsupported, is_found=True))
         return solvers
 
-    def _in_a_note(self, file: str, line: str | None, name: str = "") -> list[Solver]:
-        """Every solution in it, or the one that begins on this line."""
-        path = Path(os.path.abspath(file))  # noqa: PTH100
+    def _in_a_note(
+        self, file: str, line: str | None, name: str = "", read: snapshots.Reader | None = None
+    ) -> list[Solver]:
+        """Every solution in it, or the one that begins on this line. A folder gives it a name."""
+        path = _absolute(file)
         _require_source(path, file)
-        content, solvers = path.read_bytes(), []
-        text = decode(content)
+        text, solvers = decode(path.read_bytes()), []
         found = notes.solutions(path, text)
         for start in notes.untagged(text) if line is None else []:
-            self.missing.append(f"{file}:{start} was not checked, as its block names no language.")
+            why = "was not checked, as its block names no language."
+            self.skipped.append(
+                Skipped(name=one_line(f"{file}:{start}"), reason=why, optional=bool(name))
+            )
         for each in (each for each in found if line in (None, str(each.line))):
             place = f":{each.line}" if len(found) > 1 else ""
-            files, texts = {path.name: content}, {path.name: each.text}
-            snapshot = Snapshot(path, files, texts, language=each.suffix)
-            solver = sources.solver_of(snapshot, file + place, None, self._site)
+            snapshot = snapshots.take(
+                path, read or snapshots.from_disk(path), each.text, each.suffix
+            )
+            solver = neighbours.with_own_files(self._solver_of(snapshot, file + place, None))
             title = one_line((name or path.name) + place)
-            solvers.append(replace(solver, name=title, cflags=self._cflags))
+            solvers.append(replace(solver, name=title, is_found=True))
         if not solvers:
             where = f" that begins on line {line}" if line else ""
             hint = "In Markdown, its block of code must name its language, as in ```python."
@@ -172,32 +210,45 @@ class Resolver:
         return solvers
 
     def _file(
-        self, word: str, file: str, function: str | None = None, version: str | None = None
+        self,
+        word: str,
+        file: str,
+        function: str | None = None,
+        read: snapshots.Reader | None = None,
     ) -> Solver:
-        path = Path(os.path.abspath(file))  # noqa: PTH100 (a link keeps its own name)
-        if version is None:
-            _require_source(path, file)
-            snapshot = snapshots.take(path, snapshots.from_disk(path))
-            solver = sources.solver_of(snapshot, word, function, self._site)
-            return replace(
-                solver, revision=revisions.current_revision(snapshot), cflags=self._cflags
-            )
+        path = _absolute(file)
+        _require_source(path, file)
+        snapshot = snapshots.take(path, read or snapshots.from_disk(path))
+        solver = neighbours.with_own_files(self._solver_of(snapshot, word, function))
+        return replace(solver, revision=revisions.current_revision(snapshot))
+
+    def _at_version(self, word: str, file: str, function: str | None, version: str) -> Solver:
         assert self._workspace
+        path = _absolute(file)
         if kept.VERSION.fullmatch(version):
             old = kept.as_kept(path, version, self._workspace, self._note)
         else:
-            old = revisions.at_revision(path, version, self._workspace)
+            old = revisions.at_revision(
+                path, version, function, self._workspace, self.renames.append
+            )
+        return self._old(word, path, function, version, old)
+
+    def _old(
+        self, word: str, path: Path, function: str | None, version: str, old: revisions.Version
+    ) -> Solver:
         _require_source(old.path, word)
         snapshot = snapshots.take(old.path, snapshots.from_disk(old.path, inside=old.tree.copy))
         return replace(
-            sources.solver_of(snapshot, word, function, self._site),
+            self._solver_of(snapshot, word, function),
             name=one_line(f"{path.stem}{':' + function if function else ''}@{version}"),
             target=str(path),
             version=version,
             revision=old.revision,
             old_tree=old.tree,
-            cflags=self._cflags,
         )
+
+    def _solver_of(self, snapshot: Snapshot, word: str, function: str | None) -> Solver:
+        return replace(sources.solver_of(snapshot, word, function, self._site), cflags=self._cflags)
 
     def _command(self, line: str) -> Solver:
         try:
@@ -211,9 +262,13 @@ class Resolver:
         files = [word for word in words if os.path.isfile(word)]  # noqa: PTH113
         name, site = one_line(Path(files[-1] if files else words[0]).name), self._site or BAEKJOON
         taken_as = f"a command that reads {SITES[site].title}'s form" if self._site else "a command"
-        return Solver(
-            name, "command", line, "command", taken_as, ("--command", line), line, site=site
+        return neighbours.with_named_files(
+            Solver(name, "command", line, "command", taken_as, ("--command", line), line, site=site)
         )
+
+
+def _absolute(file: str | Path) -> Path:
+    return Path(os.path.abspath(file))  # noqa: PTH100 (a link keeps its own name)
 
 
 def _require_source(path: Path, word: str) -> None:

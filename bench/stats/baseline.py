@@ -52,4 +52,7 @@ def rebased(result: Result, word: str) -> Result:
         against(t, theirs.get((t.mode, t.family, t.cells)), startups[t.solver] - startups[name])
         for t in result.timings
     ]
-    return replace(result, baseline=name, timings=timings, fail_over=None, absent_baseline="")
+    solvers = [replace(solver, same_as_baseline=False) for solver in result.solvers]
+    return replace(
+        result, solvers=solvers, baseline=name, timings=timings, fail_over=None, absent_baseline=""
+    )

@@ -32,6 +32,7 @@ class Changes:
     changes: list[Change]
     only_old: list[Timing]
     only_new: list[Timing]
+    incomparable: list[Timing]  # the new run's rows that both have, but on other cases
     paths: tuple[str, ...] = ("", "")  # of the two runs, where they came from files
 
 
@@ -39,13 +40,27 @@ def compare(old: Result, new: Result) -> Changes:
     before, after = (
         {(t.solver, t.mode, t.family, t.cells): t for t in result.timings} for result in (old, new)
     )
+    other_cases = [
+        key for key in after if key in before and _differ_in_cases(before[key], after[key])
+    ]
     return Changes(
         old,
         new,
-        changes=[_change(before[key], after[key]) for key in after if key in before],
+        changes=[
+            _change(before[key], after[key])
+            for key in after
+            if key in before and key not in other_cases
+        ],
         only_old=[before[key] for key in before if key not in after],
         only_new=[after[key] for key in after if key not in before],
+        incomparable=[after[key] for key in other_cases],
     )
+
+
+def _differ_in_cases(old: Timing, new: Timing) -> bool:
+    """Two seeds sample one family, but two sets of the user's own boards have nothing in common."""
+    hashes = {timing.samples.boards_hash for timing in (old, new) if timing.samples}
+    return new.family == "cases" and len(hashes) > 1
 
 
 def _change(old: Timing, new: Timing) -> Change:

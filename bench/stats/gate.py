@@ -10,6 +10,8 @@ from bench.results.schema import Result, SolverResult, Timing
 from bench.stats import compare
 from bench.stats.ratio import LEAST_EFFECT, Ratio
 
+UNDECIDED = 2  # the exit status of a gate that can tell neither way, unless the user chooses one
+
 Row = tuple[Timing, Ratio | None]  # the new side's, and its speed-up over the old side
 Decision = Literal["slower", "within", "undecided"]
 Verdict = Literal["passes", "fails", "undecided", "cannot-judge"]
@@ -41,11 +43,14 @@ class Gate:
     rows: list[Row]
     failed: list[SolverResult]
     lost: list[Timing]  # what the new side lacks
-    undecided_status: int = 0
+    undecided_status: int = UNDECIDED
     cannot_judge: Literal["interrupted", "nothing-in-common"] | None = None
     baseline: str | None = None  # the old side, where both are in one run
-    read_from_today: tuple[str, ...] = ()  # by the old side, which may therefore not be the old one
+    is_doubtful: bool = False  # the old side read today's files, or had to do without some
     absent_baseline: str = ""
+    deleted_solvers: tuple[str, ...] = ()  # of which the solver may be a later version
+    identical: tuple[str, ...] = ()  # to the baseline, so they have no rows
+    incomparable: bool = False  # some rows were timed on other cases
 
     def rows_that_are(self, wanted: Decision) -> list[Row]:
         rows, least = len(self.rows), self.least_effect
@@ -59,9 +64,9 @@ class Gate:
             return "cannot-judge"
         if self.failed or self.lost or self.rows_that_are("slower"):
             return "fails"
-        if self.read_from_today:
+        if self.is_doubtful or self.incomparable:
             return "cannot-judge"
-        return "undecided" if self.rows_that_are("undecided") else "passes"
+        return "undecided" if self.deleted_solvers or self.rows_that_are("undecided") else "passes"
 
     @property
     def status(self) -> int:
@@ -69,7 +74,7 @@ class Gate:
         return statuses[self.verdict]
 
 
-def between_runs(changes: compare.Changes, limit: float, undecided_status: int = 0) -> Gate:
+def between_runs(changes: compare.Changes, limit: float, undecided_status: int = UNDECIDED) -> Gate:
     old, new = changes.old, changes.new
     before, after = ({solver.name for solver in result.solvers} for result in (old, new))
     baselines = {old.baseline, new.baseline} if old.baseline == new.baseline else set()
@@ -82,6 +87,7 @@ def between_runs(changes: compare.Changes, limit: float, undecided_status: int =
         failed=[solver for solver in new.solvers if solver.failed],
         lost=changes.only_old,
         undecided_status=undecided_status,
+        incomparable=bool(changes.incomparable),
     )
     return _unless(gate, old.interrupted or new.interrupted, bool(in_common and old.timings))
 
@@ -90,9 +96,20 @@ def against_baseline(result: Result, limit: float) -> Gate:
     failed = [solver for solver in result.solvers if solver.failed]
     gate = Gate(limit, LEAST_EFFECT, [], failed, [], result.undecided_status, None, result.baseline)
     if result.absent_baseline:  # so there is nothing that the solver could be slower than
-        gate = dataclasses.replace(gate, absent_baseline=result.absent_baseline)
-        return _unless(gate, result.interrupted, bool(result.timings))
-    others = [s.name for s in result.solvers if s.name != result.baseline and not s.failed]
+        gate = dataclasses.replace(
+            gate,
+            absent_baseline=result.absent_baseline,
+            deleted_solvers=tuple(result.deleted_solvers),
+        )
+        is_timed = any(timing.solver != result.baseline for timing in result.timings)
+        return _unless(gate, result.interrupted, is_timed)
+
+    identical = tuple(solver.name for solver in result.solvers if solver.same_as_baseline)
+    others = [
+        s.name
+        for s in result.solvers
+        if s.name not in (result.baseline, *identical) and not s.failed
+    ]
     have = {(t.solver, t.mode, t.family, t.cells) for t in result.timings}
     rows: list[Row] = [
         (
@@ -102,7 +119,7 @@ def against_baseline(result: Result, limit: float) -> Gate:
             ),
         )
         for t in result.timings
-        if t.solver != result.baseline and t.speedup and t.speedup_high and t.samples
+        if t.solver in others and t.speedup and t.speedup_high and t.samples
     ]
     lost = [
         replace(t, solver=name)
@@ -110,9 +127,11 @@ def against_baseline(result: Result, limit: float) -> Gate:
         for name in others
         if t.solver == result.baseline and (name, t.mode, t.family, t.cells) not in have
     ]
-    leaks = tuple(file for solver in result.solvers for file in solver.read_from_today)
-    gate = dataclasses.replace(gate, rows=rows, lost=lost, read_from_today=leaks)
-    return _unless(gate, result.interrupted, bool(rows or lost))
+    is_doubtful = bool(rows) and any(s.read_from_today or s.withheld for s in result.solvers)
+    gate = dataclasses.replace(
+        gate, rows=rows, lost=lost, is_doubtful=is_doubtful, identical=identical
+    )
+    return _unless(gate, result.interrupted, bool(rows or lost or (identical and not others)))
 
 
 def _unless(gate: Gate, interrupted: bool, in_common: bool) -> Gate:

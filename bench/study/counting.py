@@ -9,7 +9,6 @@ import numpy as np
 from bench.results.schema import Line
 from bench.runners import probes, tracer
 from bench.runners.interface import Fault, Ways, unavailable, usual_mode
-from bench.runners.process.workspace import Workspace
 from bench.runners.program.languages import tree_of
 from bench.stats.ratio import Values
 from bench.wording import one_line, shortened
@@ -30,9 +29,9 @@ class Counts:
 
 
 class Counting:
-    def __init__(self, ways: Ways, workspace: Workspace, first: Board) -> None:
+    def __init__(self, ways: Ways, first: Board) -> None:
         """Raises CannotRun if the solver cannot be counted."""
-        self._ways, self._path = ways, workspace.folder() / "counts"
+        self._ways, self._path = ways, ways.folder() / "counts"
         if (tree := tree_of(ways.solver.snapshot)) is None:
             raise unavailable("only sources in Python, C, C++, Java and JavaScript can be counted")
         self._table = np.memmap(self._path, np.float64, "w+", shape=(2, tracer.SLOTS))

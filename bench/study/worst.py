@@ -12,7 +12,7 @@ import numpy as np
 from bench.check import patterns
 from bench.results.schema import Trait, Worst
 from bench.runners.finding import Finding, first_fault
-from bench.runners.interface import Fault, Stopwatch, Ways, usual_mode
+from bench.runners.interface import CannotRun, Fault, Stopwatch, Ways, usual_mode
 from bench.runners.retry import until_sure
 from bench.study.counting import Counting
 from bench.workload.chunks import Case, Generated
@@ -55,6 +55,8 @@ class Search:
             Generated("uniform", self._cells, plan.seed, "contest", 0, count).load()[0]
         )
         self._repeats, self._slowest = [1] * len(self._sides), 0.0
+        self._climb: Climb | None = None
+        self._confirmed_boards: list[Board] = []
 
     def run(
         self, counting: Counting | None, seconds: float, show: Callable[[float], None]
@@ -72,12 +74,17 @@ class Search:
             self._repeats = [int(np.clip(_SAMPLE_SECONDS / each, 1, 200)) for each in typical]
             dice, strict = random.Random(self._plan.seed), self._plan.keeps_jumps_apart
             climb = Climb(lambda b: self._costs(b, counting), self._plan.allows, dice, strict)
+            self._climb = climb
             climb.run(self._seeds(), share_spent)
             finalists = climb.finalists(_FINALISTS)
             return self._confirmed(finalists, climb.tried, lambda: self._clock() > began + seconds)
         finally:
             for stopwatch in self._stopwatches:
                 stopwatch.stop()
+
+    def slowest(self) -> list[Board]:
+        """The boards that it has confirmed, or else its finalists so far. Any thread may ask."""
+        return self._confirmed_boards or (self._climb.finalists(_FINALISTS) if self._climb else [])
 
     def _seeds(self) -> Iterator[Board]:
         """Every family, and on a large board the 100-cell families again and again."""
@@ -138,6 +145,7 @@ class Search:
             runners_up=len(near) - 1,
             traits=list(_shared_traits(near, self.typical)),
         )
+        self._confirmed_boards = near
         return Found(worst, near)
 
     def _restart(self, group: int) -> None:
@@ -155,6 +163,8 @@ class Search:
             batch = Batch.from_boards([board] * count)
             outcome = until_sure(partial(stopwatch.time, batch, mode, 0))
             if fault := first_fault(outcome, np.full(count, right)):
+                if fault.verdict == "unavailable":
+                    raise CannotRun(fault)
                 case = Case(board, "a board of the search", "search")
                 raise Failed(ways, Finding(fault, mode, case, batch, outcome.earlier))
             if outcome.seconds > _SAMPLE_SECONDS:

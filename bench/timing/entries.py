@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bench.results.schema import Mode
 from bench.runners.interface import Ways
+from bench.stats.gate import UNDECIDED
 from bench.timing.table import Row, Table
 from bench.workload.chunks import Case
 from bench.workload.timed import CASES, MOST_BATCH_CELLS, Workload
@@ -31,8 +32,9 @@ class Request:
     saved_failures: bool = False
     modes: Sequence[str] = ()
     budget: float | None = None  # seconds
-    undecided_status: int = 0
+    undecided_status: int = UNDECIDED
     absent_baseline: str = ""
+    deleted_solvers: Sequence[str] = ()
 
     @property
     def is_cases_alone(self) -> bool:

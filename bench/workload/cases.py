@@ -1,6 +1,5 @@
 """Boards in files: the user's own cases, and failures saved for next time."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -18,12 +17,21 @@ FAILURES = Path(".bench", "failures")
 
 def read(path: Path, site: str | None, note: Callable[[str], None]) -> list[Case]:
     """Every board in a file, or in a folder's `.in` files, or else its `.txt` files."""
-    paths = [path]
-    if path.is_dir():
-        paths = sorted(path.glob("*.in")) or sorted(path.glob("*.txt"))
-        if not paths:
-            raise InputError(f"{path}: holds no .in or .txt file")
-    return [case for each in paths for case in _read(each, site, note)]
+    return [case for each in _board_files(path) for case in _read(each, site, note)]
+
+
+def files_of(path: Path) -> list[Path]:
+    """Those that `read` looks at, the answers among them."""
+    answers = (each.with_suffix(".out") for each in _board_files(path))
+    return [*_board_files(path), *filter(Path.exists, answers)]
+
+
+def _board_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    if paths := sorted(path.glob("*.in")) or sorted(path.glob("*.txt")):
+        return paths
+    raise InputError(f"{path}: holds no .in or .txt file")
 
 
 def _read(path: Path, site: str | None, note: Callable[[str], None]) -> list[Case]:
@@ -70,15 +78,6 @@ def write_pair(folder: Path, name: str, board: str, answer: int) -> None:
             files.create(folder, [path.name], content.encode(), durable=False)
         elif path.read_bytes() != content.encode():
             raise InputError(f"{path} holds something else, and is kept. Choose another --out.")
-
-
-def failure_stem(name: str, path: Path | None) -> str:
-    """What a solver's saved failures are called. It does not depend on the company it is in."""
-    stem = re.sub(r"[^\w.-]+", "_", path.stem if path else name).lstrip(".")[:60] or "solver"
-    if path is None or path.parent == Path.cwd():
-        return stem
-    place = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
-    return f"{stem}.{hashlib.sha256(bytes(place)).hexdigest()[:6]}"
 
 
 def saved_failures(stem: str) -> Iterator[Case]:

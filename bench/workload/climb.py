@@ -39,10 +39,9 @@ class Climb:
                 self._try(board)
 
     def finalists(self, count: int) -> list[Board]:
-        """The costliest by each measure."""
-        ranked = (
-            sorted(each, key=each.__getitem__, reverse=True) for each in self._leaders.values()
-        )
+        """The costliest by each measure. After an interrupt another thread asks, so it copies."""
+        leaders = [each.copy() for each in self._leaders.copy().values()]
+        ranked = (sorted(each, key=each.__getitem__, reverse=True) for each in leaders)
         return list(dict.fromkeys(board for boards in ranked for board in boards[:count]))
 
     def _try(self, board: Board) -> None:

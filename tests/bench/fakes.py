@@ -94,6 +94,9 @@ class FakeWays:
     def machine_trouble(self, fault):
         return self.trouble
 
+    def refusal(self, failed, passed):
+        return None
+
     def remarks(self, board):
         return []
 

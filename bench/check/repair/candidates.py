@@ -10,18 +10,13 @@ from bench import syntax
 from bench.check.repair import branches, edit, grids, guards, moves, operators, statements, values
 from bench.check.repair.edit import Edit
 from bench.check.repair.names import Names
-from bench.syntax import Tree, text
+from bench.syntax import Tree
 
 KINDS = (operators, values, statements, guards, branches, moves, grids)
 _LONGEST_LINE = 400
 _SAME_ON_BOTH_SIDES = re.compile(
     r"(?:^|[(&|;]|if|and|or)\s*(\w+) (?:[<>=!]=*|-) \1\s*(?:$|[):;&|]|else|and|or)"
     r"|(\w+\[\w+\]) = \2 =|\(([a-z]\w*), \3\)"
-)
-_REACHES_OUTSIDE = re.compile(
-    r"\b(?:system|popen|exec[lv]?\w?|eval|spawn\w*|fork|kill\w*|unlink\w*|rmdir\w*|rmtree|rmSync"
-    r"|rename|chmod|truncate|socket|urlopen|fetch|subprocess|shutil|ProcessBuilder|getRuntime)\b"
-    r"|\bos\.remove|(?<![.\w])remove\(|\b(?:f|fre)?open\(|\bFiles?\w*[.(]|write_(?:text|bytes)|writeFile"
 )
 
 
@@ -79,28 +74,13 @@ def candidates(tree: Tree, suspect_lines: Collection[int] = ()) -> list[Candidat
 
 
 def _allowed(tree: Tree, names: Names) -> Iterator[Edit]:
-    """None touches a string or an annotation, or a line that reaches outside the program."""
-    fixed = _lines_left_alone(tree)
+    """None touches a string or an annotation."""
     kept = bytearray(len(tree.source) + 1)
     for node in tree.of_type(syntax.STRINGS | {"type"}):
         kept[node.start_byte : node.end_byte] = b"\1" * (node.end_byte - node.start_byte)
     for each in (each for kind in KINDS for each in kind.edits(tree, names)):
         parts = [each, *each.others]
-        lines = {tree.line_at(part.start) for part in parts}
         is_one_line = b"\n" not in tree.source[each.start : each.end].rstrip(b"\n")
         touches = any(1 in kept[part.start : part.end] for part in parts)
-        if is_one_line and not (lines & fixed or touches or re.search("[\"'`]", each.new)):
+        if is_one_line and not (touches or re.search("[\"'`]", each.new)):
             yield each
-
-
-def _lines_left_alone(tree: Tree) -> set[int]:
-    """Those that reach outside the program, and the conditions that decide whether they run."""
-    lines = set()
-    for call in tree.of_type(syntax.CALLS | {"object_creation_expression"}):
-        if _REACHES_OUTSIDE.search(text(call).partition("(")[0] + "("):
-            lines.add(syntax.line(call))
-            deciding = (
-                n for n in syntax.ancestors(call) if n.type in ("if_statement", "elif_clause")
-            )
-            lines.update(map(syntax.line, deciding))
-    return lines

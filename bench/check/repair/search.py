@@ -99,7 +99,7 @@ class Search:
         return None
 
     def _without_prints(self, tree: Tree, start: Version) -> Version:
-        folder = self._workspace.folder()
+        folder = self._checked.ways.folder()
         source = edit.applied(
             tree, prints.debugging(self._checked.ways, tree, start.wrong[0], folder)
         )

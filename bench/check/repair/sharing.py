@@ -25,6 +25,7 @@ def repairable(checks: Checks) -> list[SolverResult]:
         result
         for result in checks.finished()
         if result.failures and result.failures[0].recurs == "always" and result.form != "built-in"
+        if checks.checked[result.name].evidence.may_edit
         if tree_of(checks.checked[result.name].ways.solver.snapshot)
     ]
 

@@ -72,7 +72,7 @@ def check(
     if len(new) > 1 or plan.boards is not None:
         whole.append(usual)
     try:
-        ways = open_solver(before.ways.solver.edited(source), workspace, before.ways.limits)
+        ways = open_solver(before.ways.edited(source), workspace, before.ways.limits)
         passed = [_boards_passed(ways, each, {mode}, 0, before, lanes) for each in new]
         every, fresh = set(ways.runners), screened.FRESH_BOARDS
         return sum(passed) + sum(

@@ -11,7 +11,8 @@ from bench.runners.module.child.loading import Abilities, Prepared
 from bench.runners.module.starting import Lineage
 from bench.runners.module.watched import WatchedWorker
 from bench.runners.process import system
-from bench.runners.process.workspace import Workspace
+from bench.runners.sandbox import refusals
+from bench.runners.sandbox.enclosure import Enclosure
 from generators import Batch
 
 FIRST_CALL_SECONDS = 5  # on top of the limit, for whatever a solver sets up on its first call
@@ -22,9 +23,9 @@ _MOST_JUMPS_KEPT = 2_000_000  # in the record of what a process has answered
 
 class Session:
     def __init__(
-        self, prepared: Prepared, workspace: Workspace, limits: Limits, env: Mapping[str, str] = {}
+        self, prepared: Prepared, enclosure: Enclosure, limits: Limits, env: Mapping[str, str] = {}
     ) -> None:
-        self._prepared, self._workspace, self.limits, self._env = prepared, workspace, limits, env
+        self._prepared, self._enclosure, self.limits, self._env = prepared, enclosure, limits, env
         self.worker: WatchedWorker | None = None
         self.warm: set[tuple[Mode, int]] = set()  # the modes and sizes that the worker has met
         self._first_call: dict[tuple[Mode, int], float] = {}  # seconds that it is known to need
@@ -38,16 +39,17 @@ class Session:
 
     def fresh(self, limits: Limits | None = None, *, logged: bool = True) -> "Session":
         prepared = self._prepared if logged else replace(self._prepared, log=None)
-        other = Session(prepared, self._workspace, limits or self.limits)
+        other = Session(prepared, self._enclosure, limits or self.limits)
         other._first_call = self._first_call
         return other
 
     def start(self, lineage: Lineage | None) -> Abilities:
         """Import the solver in a new worker. Raises CannotRun if that fails."""
         self.stop()
-        self.worker = WatchedWorker(
-            self._prepared, self._workspace, self.limits.threads, self._env, lineage
-        )
+        workspace = self._enclosure.workspace
+        self.worker = WatchedWorker(self._prepared, workspace, self.limits.threads, lineage)
+        env = {**self.worker.environment, **self._env}
+        self.set_up(("enter", self._prepared, env), _IMPORT_SECONDS)
         abilities: Abilities = self.set_up(("load", self._prepared), _IMPORT_SECONDS)
         return abilities
 
@@ -57,7 +59,7 @@ class Session:
         reply = self.worker.ask(request, seconds, self.limits.megabytes(0) + _LOADING_MEGABYTES)
         if isinstance(reply, Fault):
             self.stop()
-            raise CannotRun(reply)
+            raise CannotRun(refusals.excused(reply, self._enclosure))
         return reply
 
     def solve(self, request: object, batch: Batch, mode: Mode, more_seconds: float = 0) -> Outcome:
@@ -84,7 +86,8 @@ class Session:
         if self._jumps_seen < _MOST_JUMPS_KEPT:
             self._history.append(batch)
         outcome: Outcome = reply
-        return replace(outcome, earlier=earlier)
+        fault = outcome.fault and refusals.excused(outcome.fault, self._enclosure)
+        return replace(outcome, fault=fault, earlier=earlier)
 
     def stop(self) -> None:
         if self.worker:

@@ -13,7 +13,10 @@ from pathlib import Path
 from time import sleep
 from typing import IO, Any, Protocol
 
+from bench.runners.module.child.loading import Prepared
 from bench.runners.process.workspace import Workspace
+from bench.runners.sandbox import readable
+from bench.runners.sandbox.enclosure import python_environment
 
 CAN_FORK = sys.platform == "linux"
 _THREAD_COUNTS = ["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
@@ -51,18 +54,39 @@ class Starter:
 
     def __init__(self, workspace: Workspace, threads: int) -> None:
         self._workspace = workspace
-        self._env = {**os.environ, **dict.fromkeys(_THREAD_COUNTS, str(threads))}
+        self._threads = dict.fromkeys(_THREAD_COUNTS, str(threads))
+        # A fork keeps its parent's environment in memory, so that must hold no secret. HOME is
+        # where Python finds the packages of `pip install --user`.
+        self._bare_env = {
+            **python_environment(),
+            **self._threads,
+            "HOME": str(readable.home_folder()),
+        }
         self._parents: dict[tuple[int, bool], _Parent] = {}
         self._lock = threading.Lock()
 
-    def start(
-        self, folder: Path, cwd: Path | None, env: Mapping[str, str], lineage: Lineage | None
-    ) -> Process:
+    def start(self, folder: Path, prepared: Prepared, lineage: Lineage | None) -> Process:
+        cwd = prepared.working_folder
         if lineage and CAN_FORK:
             with suppress(OSError, EOFError):  # the parent was killed
-                return self._parent(lineage).fork(lineage.libraries, folder, cwd or Path.cwd(), env)
+                parent = self._parent(lineage)
+                if prepared.isolation and prepared.isolation.rules:
+                    parent.ask("load Landlock")  # once, and not in each fork
+                return parent.fork(lineage.libraries, folder, cwd or Path.cwd())
+        env = self._bare_env if prepared.isolation else self.environment(prepared)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         return self._spawn(["worker", folder], env, cwd=cwd, **pipes)
+
+    def environment(self, prepared: Prepared) -> dict[str, str]:
+        """The one that the solver is to see."""
+        if prepared.isolation:
+            return prepared.isolation.env | self._threads
+        temporary = ["TMPDIR", "TEMP", "TMP"] if os.name == "nt" else ["TMPDIR"]
+        return {
+            **os.environ,
+            **self._threads,
+            **dict.fromkeys(temporary, str(self._workspace.root)),
+        }
 
     def _parent(self, lineage: Lineage) -> "_Parent":
         """A parent with libraries to load is slow to start, so it serves several numbers."""
@@ -74,7 +98,9 @@ class Starter:
             if key not in self._parents:
                 ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
                 with theirs:
-                    process = self._spawn(["parent"], {}, stdin=theirs, stdout=subprocess.DEVNULL)
+                    process = self._spawn(
+                        ["parent"], self._bare_env, stdin=theirs, stdout=subprocess.DEVNULL
+                    )
                 self._parents[key] = _Parent(process, ours, self._workspace)
             return self._parents[key]
 
@@ -86,7 +112,6 @@ class Starter:
         self, arguments: Sequence[str | Path], env: Mapping[str, str], **options: Any
     ) -> "subprocess.Popen[bytes]":
         command = [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).parents[3]), *arguments]
-        env = {**self._env, **env}
         return self._workspace.spawn(command, env, stderr=subprocess.DEVNULL, **options)
 
 
@@ -97,17 +122,13 @@ class _Parent:
         self._process, self._line, self._workspace = process, line, workspace
         self._lock = threading.Lock()
 
-    def fork(
-        self, libraries: Sequence[str], folder: Path, cwd: Path, env: Mapping[str, str]
-    ) -> "_Fork":
+    def fork(self, libraries: Sequence[str], folder: Path, cwd: Path) -> "_Fork":
         self.ask("import", libraries)  # which also waits until it has started
         (its_input, ours), (replies, its_output) = os.pipe(), os.pipe()
         stdin, stdout = os.fdopen(ours, "wb"), os.fdopen(replies, "rb")
         try:
             with self._workspace.held_open():
-                pid = self.ask(
-                    "fork", str(folder), str(cwd), dict(env), pipes=[its_input, its_output]
-                )
+                pid = self.ask("fork", str(folder), str(cwd), pipes=[its_input, its_output])
         finally:
             os.close(its_input)
             os.close(its_output)

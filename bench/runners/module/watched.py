@@ -5,8 +5,8 @@ import queue
 import re
 import shutil
 import struct
+import sys
 import threading
-from collections.abc import Mapping
 from contextlib import closing, suppress
 from time import monotonic, sleep
 from typing import IO, Any
@@ -26,6 +26,18 @@ _POLL_SECONDS = 0.025
 _MOST_SECONDS_COMPILING = 120
 _PROGRESS = struct.Struct("qqq")  # the board in hand, and the counts of `child/compiling.py`
 _ENDED = object()
+_REPLIES = ("Abilities", "Fault", "Outcome", "Startup")
+
+
+class _Replies(pickle.Unpickler):
+    """A solver can write to its worker's pipe, and a pickle that named any code would run it."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        is_an_array = module.partition(".")[0] == "numpy" and name in ("dtype", "_frombuffer")
+        is_a_reply = module.startswith("bench.runners.") and name in _REPLIES
+        if not (is_an_array or is_a_reply) or module not in sys.modules:
+            raise pickle.UnpicklingError(f"{module}.{name} is no part of a reply")
+        return super().find_class(module, name)
 
 
 class WatchedWorker:
@@ -34,7 +46,6 @@ class WatchedWorker:
         prepared: Prepared,
         workspace: Workspace,
         threads: int,
-        env: Mapping[str, str],
         lineage: Lineage | None,
     ) -> None:
         self._prepared, self._folder = prepared, workspace.folder()
@@ -45,7 +56,8 @@ class WatchedWorker:
             (Starter, threads),
             lambda: workspace.closing.enter_context(closing(Starter(workspace, threads))),
         )
-        self._process = starter.start(self._folder, prepared.working_folder, env, lineage)
+        self._process = starter.start(self._folder, prepared, lineage)
+        self.environment = starter.environment(prepared)
         self.pid = self._process.pid
         self._info = psutil.Process(self.pid)
         self._of_children = 0  # bytes, when they were last looked at
@@ -116,7 +128,7 @@ class WatchedWorker:
     def _listen(self, pipe: IO[bytes]) -> None:
         with pipe, suppress(Exception):  # the end of the pipe, or half a reply
             while True:
-                self._replies.put(pickle.load(pipe))
+                self._replies.put(_Replies(pipe).load())
         self._replies.put(_ENDED)
 
     def _resident(self) -> int:

@@ -1,8 +1,10 @@
 """A solver that has been imported in a worker, and all that can be done with it."""
 
+import os
+import re
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from bench.results.schema import Mode
@@ -19,38 +21,31 @@ from bench.runners.interface import (
 from bench.runners.module import session
 from bench.runners.module.child import reads
 from bench.runners.module.child.loading import Prepared
+from bench.runners.module.preparing import Preparer, with_what_it_read
 from bench.runners.module.runners import Batches, Calls
 from bench.runners.module.session import Session
 from bench.runners.module.starting import CAN_FORK, Lineage
 from bench.runners.process import system
 from bench.runners.process.workspace import Workspace
-from bench.runners.program import toolchain
+from bench.runners.program import build, toolchain
+from bench.runners.sandbox.enclosure import Enclosure, may_run_edits
 from bench.runners.solver import Solver
 from generators import Batch, Board
 
-_CONTROL = Prepared(Solver("control", "plug-in", "impls.python_bfs", "", ""))
+_CONTROL = Solver("control", "plug-in", "impls.python_bfs", "", "")
+_VARIABLE = re.compile(r"""\b(?:environ|getenv)\b(?:\.get)?[\[(]\s*["'](\w+)""")
 
 
 class ModuleWays:
     in_process = True
 
-    def __init__(
-        self,
-        solver: Solver,
-        prepare: Callable[[Solver], Prepared],
-        workspace: Workspace,
-        limits: Limits,
-    ) -> None:
-        self.solver, self.limits, self._prepare, self._workspace = (
-            solver,
-            limits,
-            prepare,
-            workspace,
-        )
-        self._prepared = prepare(solver)
-        if solver.kind == "file" and not solver.is_edited:
+    def __init__(self, solver: Solver, workspace: Workspace, limits: Limits) -> None:
+        self.solver, self.limits, self._workspace = solver, limits, workspace
+        self._enclosure = Enclosure(solver, workspace, build.tools(solver))
+        self._prepared = Preparer(solver, self._enclosure).prepare(solver)
+        if solver.kind in ("file", "function") and not solver.is_edited:
             self._prepared = replace(self._prepared, log=workspace.folder() / "opened")
-        self._session = Session(self._prepared, workspace, limits)
+        self._session = Session(self._prepared, self._enclosure, limits)
         try:
             abilities = self._session.start(self._session.next_lineage())
         except CannotRun as error:
@@ -67,12 +62,23 @@ class ModuleWays:
         return self.runners["call"]  # a call is as cheap as any screen
 
     def copier(self, mode: Mode, counts: Path | None = None) -> "ModuleCopier":
-        def prepare(source: str) -> Prepared:
-            if counts and not self._prepared.library:
-                return replace(self._prepared, log=None, counts=counts)
-            return self._prepare(self.solver.edited(source))
+        if counts and not self._prepared.library:  # Python is traced as it stands
+            traced = replace(self._prepared, log=None, counts=counts)
+            return ModuleCopier(lambda _: traced, mode, self._enclosure, self.limits)
 
-        return ModuleCopier(prepare, mode, self._workspace, self.limits)
+        def prepare(source: str) -> Prepared:
+            return self._editor.prepare(self.edited(source))
+
+        is_safe = may_run_edits(self.solver, self._workspace)
+        return ModuleCopier(prepare if is_safe else None, mode, self._editor.enclosure, self.limits)
+
+    def edited(self, source: str) -> Solver:
+        if self._enclosure.isolated:
+            return self.solver.edited(source)
+        return with_what_it_read(self.solver, self.opened()).edited(source)
+
+    def folder(self) -> Path:
+        return self._editor.enclosure.folder()
 
     def stopwatch(self) -> "ModuleStopwatch":
         return ModuleStopwatch(self._session.fresh(logged=False), tuple(self.runners))
@@ -82,7 +88,7 @@ class ModuleWays:
             return "it ran out of memory under the system's own limit. See `ulimit -v`."
         if not (fault.may_be_innocent or fault.line is None):
             return None  # an exception in its own code
-        control = Session(_CONTROL, self._workspace, self.limits)
+        control = Session(Prepared(_CONTROL), Enclosure(_CONTROL, self._workspace), self.limits)
         try:
             control.start(None)
         except CannotRun as error:
@@ -90,17 +96,44 @@ class ModuleWays:
         control.stop()
         return None
 
+    def refusal(self, failed: Board, passed: Board | None) -> Fault | None:
+        return None  # Python raises an exception at a refusal, and the session reads that
+
     def remarks(self, board: Board) -> Iterable[Remark]:
         return ()
 
     def opened(self) -> set[Path]:
-        log, library = self._prepared.log, self._prepared.library
-        if library:
+        if library := self._prepared.library:
             return toolchain.dependencies(library.parent)
-        return reads.logged(log) if log else set()
+        return set(filter(self._enclosure.can_read, self._reads().files))
+
+    def withheld(self) -> list[str]:
+        if not (self._prepared.isolation and self.solver.snapshot):
+            return []
+        files = (path for path in self._reads().files if not self._enclosure.can_read(path))
+        named = {
+            name for text in self.solver.snapshot.texts.values() for name in _VARIABLE.findall(text)
+        }
+        variables = named.intersection(os.environ).difference(self._prepared.isolation.env)
+        return sorted([*map(str, filter(os.path.isfile, files)), *(f"${v}" for v in variables)])
+
+    @property
+    def started_a_process(self) -> bool:
+        return self._reads().started_a_process
 
     def stop(self) -> None:
         self._session.stop()
+
+    def _reads(self) -> reads.Reads:
+        return reads.logged(self._prepared.log) if self._prepared.log else reads.Reads(set(), False)
+
+    @cached_property
+    def _editor(self) -> Preparer:
+        assert self.solver.snapshot
+        edited = self.edited(self.solver.snapshot.text)
+        if self._enclosure.isolated:
+            return Preparer(edited, self._enclosure)
+        return Preparer(edited, Enclosure(edited, self._workspace, build.tools(edited)))
 
     def _import_fault(self, fault: Fault) -> Fault:
         if fault.verdict in ("unavailable", "compile-error"):
@@ -117,12 +150,19 @@ class ModuleCopier:
     """One worker loads each copy in turn."""
 
     def __init__(
-        self, prepare: Callable[[str], Prepared], mode: Mode, workspace: Workspace, limits: Limits
+        self,
+        prepare: Callable[[str], Prepared] | None,
+        mode: Mode,
+        enclosure: Enclosure,
+        limits: Limits,
     ) -> None:
-        self._prepare, self._mode, self._workspace, self._limits = prepare, mode, workspace, limits
+        """With no `prepare`, it builds nothing."""
+        self._prepare, self._mode, self._enclosure, self._limits = prepare, mode, enclosure, limits
         self._session: Session | None = None
 
     def build(self, sources: Sequence[str]) -> list[Trial | None]:
+        if self._prepare is None:
+            return [None] * len(sources)
         return [partial(self._trial, cache(partial(self._prepare, each))) for each in sources]
 
     def stop(self) -> None:
@@ -135,7 +175,7 @@ class ModuleCopier:
             prepared = prepare()
             if self._session is None:
                 # Compiling each copy would take longer than interpreting it on a few small boards.
-                new = Session(prepared, self._workspace, self._limits, {"NUMBA_DISABLE_JIT": "1"})
+                new = Session(prepared, self._enclosure, self._limits, {"NUMBA_DISABLE_JIT": "1"})
                 new.start(new.next_lineage())
                 self._session = new
             # The worker stops a runaway by its processor time, so this limit is only a cap.

@@ -21,6 +21,7 @@ NODE_FLAGS: tuple[str, ...] = ("--stack-size=65536",)
 NEEDED_VARIABLES: tuple[str, ...] = ()
 UTF8 = {"LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"}
 _PR_SET_CHILD_SUBREAPER = 36
+_RLIMIT_LOCKS = 10
 
 
 def spawn(
@@ -33,6 +34,16 @@ def spawn(
 def detach(command: Sequence[str | Path], **options: Any) -> "subprocess.Popen[bytes]":
     """Start a process that outlives this one."""
     return spawn(command, os.environ, **options)
+
+
+def mark(process: int, number: int) -> None:
+    """Mark a process and all that it will start, even with a new session and environment.
+
+    The mark is the value of a limit that Linux hands down but has long ceased to enforce.
+    """
+    with suppress(AttributeError, OSError, ValueError):
+        hard = resource.prlimit(process, _RLIMIT_LOCKS)[1]
+        resource.prlimit(process, _RLIMIT_LOCKS, (number, hard))
 
 
 def launcher(server: Sequence[str]) -> list[str]:
@@ -194,12 +205,19 @@ def killed_from_outside(status: int) -> bool:
     return -status in (signal.SIGTERM, signal.SIGKILL)
 
 
-def reset_peak() -> int | None:
+def peak_control() -> IO[bytes] | None:
+    """The file that `reset_peak` writes to. It must be opened before the sandbox closes."""
+    with suppress(OSError):
+        return Path("/proc/self/clear_refs").open("wb", buffering=0)
+    return None
+
+
+def reset_peak(control: IO[bytes]) -> int | None:
     """Hand free memory back, restart this process's high-water mark, and return its size."""
     with suppress(OSError, AttributeError, TypeError):
         ctypes.CDLL(None).malloc_trim(0)
     try:
-        Path("/proc/self/clear_refs").write_text("5")
+        control.write(b"5")
     except OSError:
         return None
     return resident("VmRSS")

@@ -188,5 +188,6 @@ def _nothing(*_: int | str | IO[str] | Set[int]) -> None:
     """Windows has no such call, or no need of it."""
 
 
-pause = resume = pin = adopt_orphans = limit_memory = system_limit = _nothing
-ask_for_stack = show_stack_when_asked = outside_help = reset_peak = resident = _nothing
+pause = resume = pin = mark = adopt_orphans = limit_memory = system_limit = _nothing
+ask_for_stack = show_stack_when_asked = outside_help = _nothing
+peak_control = reset_peak = resident = _nothing

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -10,12 +11,15 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar
 
 from bench.errors import InputError
 from bench.runners.process import system
 
 _Value = TypeVar("_Value")
+
+# Who runs in the sandbox. "others" are all but the modules and functions that the user named.
+Confines = Literal["nothing", "others", "everything"]
 
 
 class Closed(Exception):
@@ -23,9 +27,13 @@ class Closed(Exception):
 
 
 class Workspace:
-    """Every child gets a TMPDIR inside the scratch folder, by which the janitor knows it."""
+    """Every child gets a TMPDIR inside the scratch folder and a mark. The janitor knows both."""
 
-    def __init__(self, on_compiling: Callable[[], None] = lambda: None) -> None:
+    def __init__(
+        self, on_compiling: Callable[[], None] = lambda: None, confines: Confines = "others"
+    ) -> None:
+        self.confines = confines
+        self.needed_a_sandbox = False  # whether or not this system has one
         self.on_compiling = on_compiling  # called whenever a worker is seen to wait for numba
 
     def __enter__(self) -> Self:
@@ -36,8 +44,10 @@ class Workspace:
         self.closing = ExitStack()  # for what must be closed with the job
         self.root = _scratch_folder()
         self._started: list[subprocess.Popen[bytes]] = []
+        self._mark = 2**30 + secrets.randbits(30)
+        janitor = Path(__file__).with_name("janitor.py")
         self._janitor = system.detach(
-            [sys.executable, "-P", Path(__file__).with_name("janitor.py"), self.root],
+            [sys.executable, "-P", janitor, self.root, str(self._mark)],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -82,17 +92,22 @@ class Workspace:
     def explain(self, error: OSError) -> str:
         """What the system refused, and what to do about it."""
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            return f"the temporary folder {self.root.parent} is full. Set TMPDIR to another."
+            return "the temporary folder is full. Set TMPDIR to another."
         if error.errno == errno.EFBIG:
             return "a scratch file exceeds the system's limit on file size. See `ulimit -f`."
         return f"{error.filename or 'the system refused'}: {error.strerror or error}"
 
     def spawn(
-        self, command: Sequence[str | Path], env: Mapping[str, str], **options: Any
+        self,
+        command: Sequence[str | Path],
+        env: Mapping[str, str],
+        temporary: Path | None = None,
+        **options: Any,
     ) -> "subprocess.Popen[bytes]":
         with self.held_open():
-            env = {**env, "TMPDIR": str(self.root)}
+            env = {**env, "TMPDIR": str(temporary or self.root)}
             self._started.append(system.spawn(command, env, **options))
+            system.mark(self._started[-1].pid, self._mark)
             return self._started[-1]
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 
 from bench.runners.interface import CannotRun, Fault, unavailable
 from bench.runners.process import system
-from bench.runners.process.workspace import Workspace
 from bench.runners.program import drivers, flags, toolchain
 from bench.runners.program.code import bare
 from bench.runners.program.languages import (
@@ -24,6 +23,8 @@ from bench.runners.program.languages import (
     installed,
 )
 from bench.runners.program.toolchain import Source
+from bench.runners.sandbox import refusals
+from bench.runners.sandbox.enclosure import Enclosure
 from bench.runners.solver import Solver
 
 _UNKNOWN_RUNTIME = Runtime(judge_seconds=1, more_seconds=1, more_megabytes=256, cost=10)
@@ -47,7 +48,23 @@ class Build:
         return self.source.language.runtime if self.source else _UNKNOWN_RUNTIME
 
 
-def from_command(line: str, workspace: Workspace) -> Build:
+def tools(solver: Solver) -> Command:
+    """The programs that build and run it."""
+    if solver.kind == "command":
+        return tuple(flags.all_words(solver.target))
+    if solver.kind not in ("program", "compiled"):
+        return ()
+    language = _language(solver)
+    commands = language.compile, language.library, language.run
+    return tuple(word for command in commands for word in command[:1] if not word.startswith("./"))
+
+
+def named_in_flags(solver: Solver) -> tuple[Path, ...]:
+    """The files and folders that the user's flags name, such as a library to link to."""
+    return _language(solver).named if solver.kind in ("program", "compiled") else ()
+
+
+def from_command(line: str, enclosure: Enclosure) -> Build:
     """The command will run in a scratch folder, so words that name files here become full paths."""
     program, *arguments = system.split(line)
     found = shutil.which(program)
@@ -56,10 +73,11 @@ def from_command(line: str, workspace: Workspace) -> Build:
     for at, word in enumerate(arguments):
         if os.path.exists(word) and (at == 0 or arguments[at - 1] != "-m"):  # noqa: PTH110
             arguments[at] = str(Path(word).absolute())
-    return Build(workspace.folder(), (str(Path(found).absolute()), *arguments))
+    command = (str(Path(found).absolute()), *arguments)
+    return Build(enclosure.folder(), command, env=enclosure.tools_environment())
 
 
-def from_source(solver: Solver, copy: Path, workspace: Workspace) -> tuple[Build, Build | None]:
+def from_source(solver: Solver, copy: Path, enclosure: Enclosure) -> tuple[Build, Build | None]:
     """The plain build, and a sanitized one if the language and the toolchain can make it."""
     source = _source(solver, copy)
     language = source.language
@@ -71,21 +89,23 @@ def from_source(solver: Solver, copy: Path, workspace: Workspace) -> tuple[Build
     errors: list[CannotRun] = []
     with ThreadPoolExecutor(1) as beside:
         # The first dialect nearly always compiles, so both of its builds start at once.
-        first = beside.submit(_sanitized, source, dialects[0], workspace)
+        first = beside.submit(_sanitized, source, dialects[0], enclosure)
         for dialect in dialects:
             try:
-                program = _program(source, dialect, workspace)
+                program = _program(source, dialect, enclosure)
             except CannotRun as error:
                 errors.append(error)
                 continue
-            sanitized = _sanitized(source, dialect, workspace) if errors else first.result()
+            sanitized = _sanitized(source, dialect, enclosure) if errors else first.result()
             return program, sanitized
     if solver.driven and (fault := drivers.explained(errors[0].fault)).verdict == "unavailable":
         raise CannotRun(fault)
-    raise _after_control(errors[0], source, workspace)
+    for stopped in (error for error in errors if error.fault.cause == refusals.CAUSE):
+        raise stopped
+    raise _after_control(errors[0], source, enclosure)
 
 
-def library(solver: Solver, copy: Path, workspace: Workspace) -> Path:
+def library(solver: Solver, copy: Path, enclosure: Enclosure) -> Path:
     """A shared library that exports the solver's function."""
     source, function = _source(solver, copy), solver.function or ""
     language = source.language
@@ -94,79 +114,89 @@ def library(solver: Solver, copy: Path, workspace: Workspace) -> Path:
         raise unavailable(f"it has no function called {function}")
     source = replace(source, wrap=lambda text: drivers.for_library(language, function, text))
     try:
-        return toolchain.compile(source, language.library, workspace) / system.EXECUTABLE
+        return toolchain.compile(source, language.library, enclosure) / system.EXECUTABLE
     except CannotRun as error:
-        raise error if solver.is_edited else _after_control(error, source, workspace) from None
+        raise error if solver.is_edited else _after_control(error, source, enclosure) from None
 
 
-def warm_server(used: Build, workspace: Workspace) -> Command:
+def warm_server(used: Build, enclosure: Enclosure) -> Command:
     """The command that starts it, or nothing if the language has none."""
     source, folder = used.source, Path()
     if source is None:
         return ()
     if command := source.filled(source.language.build_warm):
-        folder = workspace.shared_folder(
-            command, lambda empty: toolchain.run(source, command, empty, workspace)
+        built = enclosure.workspace.shared_folder(
+            command, lambda empty: toolchain.run(source, command, empty, enclosure)
         )
+        with enclosure.workspace.held_open():
+            folder = enclosure.root / built.name
+            if not folder.exists():
+                shutil.copytree(built, folder)
     return source.filled(source.language.warm, main=used.main, server=str(folder))
 
 
-def empty_program(like: Source, workspace: Workspace) -> Build:
+def empty_program(like: Source, enclosure: Enclosure) -> Build:
     source = Source(like.language, like.language.empty, Path("empty").absolute(), like.copy)
-    return _program(source, like.language.dialects[0], workspace)
+    return _program(source, like.language.dialects[0], enclosure)
 
 
 def _source(solver: Solver, copy: Path) -> Source:
     assert solver.snapshot
-    path = solver.snapshot.path
-    language = installed(BY_SUFFIX[solver.snapshot.suffix])
-    language = flags.configured(language, flags.words("--cflags", solver.cflags))
+    path, language = solver.snapshot.path, _language(solver)
     source = Source(language, solver.snapshot.text, path, copy, language.translate)
-    others = (name for name in solver.snapshot.texts if name != path.name and "/" not in name)
-    return replace(source, neighbours=tuple(n for n in others if n.endswith((".js", ".rs"))))
+    others = (name for name in solver.snapshot.texts if name != path.name and ".." not in name)
+    beside = (n for n in others if n.endswith(".js") or (n.endswith(".rs") and "/" not in n))
+    return replace(source, neighbours=tuple(beside))
 
 
-def _after_control(error: CannotRun, source: Source, workspace: Workspace) -> CannotRun:
+def _language(solver: Solver) -> Language:
+    assert solver.snapshot
+    language = installed(BY_SUFFIX[solver.snapshot.suffix])
+    return flags.configured(language, flags.words("--cflags", solver.cflags))
+
+
+def _after_control(error: CannotRun, source: Source, enclosure: Enclosure) -> CannotRun:
     """A compile error is the program's only if the toolchain can build an empty program."""
     try:
-        empty_program(source, workspace)
+        empty_program(source, enclosure)
     except CannotRun as control:
         tool = source.language.compile[0]
         return unavailable(f"{tool} cannot build even an empty program here:\n{control}")
-    if newer := toolchain.newer_compiler(source, workspace):
+    if newer := toolchain.newer_compiler(source, enclosure):
         why = f"{source.language.compile[0]} refuses it, but may be too old for it"
         return unavailable(f"{why}. Install {newer}.\n{error}")
     return error
 
 
-def _sanitized(source: Source, dialect: Dialect, workspace: Workspace) -> Build | None:
+def _sanitized(source: Source, dialect: Dialect, enclosure: Enclosure) -> Build | None:
     for checks in source.language.sanitize:
         with suppress(CannotRun):
             checked = Dialect((*dialect.flags, *checks))
-            return replace(_program(source, checked, workspace), env=_SANITIZER_OPTIONS)
+            return replace(_program(source, checked, enclosure), env=_SANITIZER_OPTIONS)
     return None
 
 
-def _program(source: Source, dialect: Dialect, workspace: Workspace) -> Build:
+def _program(source: Source, dialect: Dialect, enclosure: Enclosure) -> Build:
     language = source.language
-    folder = toolchain.compile(source, (*language.compile, *dialect.flags), workspace)
+    folder = toolchain.compile(source, (*language.compile, *dialect.flags), enclosure)
     main = _main_class(folder, Path(source.name).stem) if "{main}" in language.run else ""
     program, *arguments = source.filled(language.run, main=main)
     if not program.startswith("./"):
         program = str(Path(shutil.which(program) or program).absolute())
-    return Build(
-        folder, (program, *arguments), source, dialect, main, _environment(source, language)
-    )
+    env = _environment(source, enclosure)
+    return Build(folder, (program, *arguments), source, dialect, main, env)
 
 
-def _environment(source: Source, language: Language) -> dict[str, str]:
-    if language.run[0].startswith("./"):
+def _environment(source: Source, enclosure: Enclosure) -> dict[str, str]:
+    if source.language.run[0].startswith("./"):
         return {}
-    if language.run[0] != sys.executable:
-        return toolchain.tools_environment()
+    if source.language.run[0] != sys.executable:
+        return enclosure.tools_environment()
     # A Python program finds its neighbours, but only after the libraries.
     libraries = [entry for entry in sys.path if entry.startswith((sys.base_prefix, sys.prefix))]
-    folders = os.pathsep.join([*libraries, str(source.copy), str(source.path.parent)])
+    is_closed = enclosure.confined and not enclosure.can_read(source.path.parent)
+    origin = [] if is_closed else [str(source.path.parent)]
+    folders = os.pathsep.join([*libraries, str(source.copy), *origin])
     return {
         "PYTHONPATH": folders,
         "LADDERBENCH_SOURCE": "" if source.wrap is str else source.path.name,

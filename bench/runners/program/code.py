@@ -15,6 +15,10 @@ def bare(source: str) -> str:
     return _LITERALS.sub(lambda found: re.sub(r"[^\n]", " ", found[0]), source)
 
 
+def without_comments(source: str) -> str:
+    return _LITERALS.sub(lambda found: " " if found[0].startswith("/") else found[0], source)
+
+
 def public_class(source: str) -> str:
     """javac wants a file named for its public top-level type."""
     for node in Tree(source, "Java").root.children:

@@ -12,6 +12,7 @@ from bench.runners.program.build import Build
 from bench.runners.program.languages import Command
 from bench.runners.program.launch import Launcher
 from bench.runners.program.program import Program, with_memory
+from bench.runners.sandbox.enclosure import may_run_edits
 from bench.runners.solver import as_utf8
 from generators import Board
 
@@ -38,6 +39,9 @@ class ProgramCopier:
         self._launcher: Launcher | None = None
 
     def build(self, sources: Sequence[str]) -> list[Trial | None]:
+        is_edited = any(source != self._source.text for source in sources)
+        if is_edited and not may_run_edits(self._program.solver, self._program.enclosure.workspace):
+            return [None] * len(sources)
         texts = list(map(self._source.wrap, sources))
         commands = (self._for_a_server if self._source.language.warm else self._linked)(texts)
         return [partial(self._trial, command) if command else None for command in commands]
@@ -48,7 +52,7 @@ class ProgramCopier:
 
     def _for_a_server(self, texts: list[str]) -> list[Command | None]:
         """A warm server compiles a file when it is first asked to run it."""
-        root = self._program.workspace.folder()
+        root = self._program.enclosure.folder()
         paths = [root / str(number) / self._source.name for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.parent.mkdir()
@@ -57,7 +61,7 @@ class ProgramCopier:
 
     def _linked(self, texts: list[str]) -> list[Command | None]:
         """C or C++: all the texts in one executable, whose argument picks the `main` to call."""
-        folder, language = self._program.workspace.folder(), self._source.language.name
+        folder, language = self._program.enclosure.folder(), self._source.language.name
         parts = {n: one_program.isolated(text, language, n) for n, text in enumerate(texts)}
         while parts:
             (folder / self._source.name).write_bytes(as_utf8(one_program.joined(parts.values())))
@@ -76,23 +80,25 @@ class ProgramCopier:
     def _header(self) -> Path:
         """It includes all that the program does. The compiler finds its precompiled form."""
 
-        def precompile(folder: Path) -> None:
+        def precompile() -> Path:
+            folder = self._program.enclosure.folder()
             includes = one_program.includes(self._source.wrap(self._source.text))
             (folder / "includes.h").write_bytes(as_utf8(includes))
             self._compile(folder / "includes.h", "-c")
+            return folder / "includes.h"
 
-        return self._program.workspace.shared_folder(self._like.folder, precompile) / "includes.h"
+        return self._program.enclosure.workspace.shared(self._like.folder, precompile)
 
     def _compile(self, file: Path, *flags: str) -> tuple[int, str]:
         source = self._source
         words = (file.name if word == "{source}" else word for word in source.language.compile)
         command = (*source.filled([*words, *self._like.dialect.flags]), "-O0", "-pipe", *flags)
-        return toolchain.run(source, command, file.parent, self._program.workspace)
+        return toolchain.run(source, command, file.parent, self._program.enclosure)
 
     def _trial(self, command: Command, board: Board, seconds: float) -> int | Fault:
         program, megabytes = self._program, self._limits.megabytes(board.cells)
         if self._launcher is None:
-            server = build.warm_server(self._like, program.workspace)
+            server = build.warm_server(self._like, program.enclosure)
             self._launcher = program.launcher(self._like, with_memory(server, megabytes))
         megabytes += self._like.runtime.more_megabytes
         ending = self._launcher.run(command, program.input([board]), seconds, megabytes)

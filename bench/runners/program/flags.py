@@ -10,6 +10,7 @@ from bench.runners.process import system
 from bench.runners.program.languages import Command, Language
 
 _WITH_A_PATH = ("-I", "-L", "-iquote", "-isystem", "-include")
+_PATH = re.compile(r"/[^,]*")
 _OF_NO_INTEREST = re.compile(
     r"\{.*|-(?:iquote|idirafter|MMD|MF|shared|fPIC|fvisib.*|[WA].*|w|lm|-emit.*|-crate.*)|.*\.d"
 )
@@ -29,6 +30,13 @@ def words(where: str, line: str) -> Command:
     return tuple(word.replace("{", "{{").replace("}", "}}") for word in found)
 
 
+def all_words(line: str) -> list[str]:
+    """The words of a command line, and those inside them, as in `sh -c "python3 a.py"`."""
+    outer = system.split(line)
+    inner = (word for each in outer for word in re.split(r"""[\s"'=:;<>|&]+""", each))
+    return [word for word in dict.fromkeys([*outer, *inner]) if word]
+
+
 def configured(language: Language, cflags: Command) -> Language:
     if language.variables is None:
         return language
@@ -38,6 +46,7 @@ def configured(language: Language, cflags: Command) -> Language:
     flags += cflags if language.takes_cflags else ()
     return replace(
         language,
+        named=tuple(Path(path) for word in compiler[1:] + flags for path in _PATH.findall(word)),
         compile=(*(compiler or language.compile[:1]), *language.compile[1:]),
         library=(*(compiler or language.library[:1]), *language.library[1:], *flags),
         dialects=tuple(replace(each, flags=each.flags + flags) for each in language.dialects),

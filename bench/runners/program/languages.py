@@ -62,8 +62,10 @@ class Language:
     sanitize: tuple[Command, ...] = ()  # further flags for a checked build: the first that works
     stem: Callable[[str], str] = lambda _: "solution"  # what the source file must be called
     env: Mapping[str, str] = field(default_factory=dict)  # for the compiler
+    cache_markers: tuple[str, ...] = ()  # empty files that its compiler must find in `{cache}`
     variables: tuple[str, str] | None = None  # in which users name its compiler, and more flags
     takes_cflags: bool = False
+    named: tuple[Path, ...] = ()  # the files and folders in the user's flags
     needs_neighbours: bool = False  # no flag tells its compiler where the source's folder is
     runtime: Runtime = field(default_factory=Runtime)
     warm: Command = ()  # a server that runs many boards without starting again
@@ -292,7 +294,10 @@ def installed(language: Language) -> Language:
             "DOTNET_CLI_HOME": "{cache}",
             "DOTNET_CLI_TELEMETRY_OPTOUT": "1",
             "DOTNET_NOLOGO": "1",
+            "XDG_DATA_HOME": "{cache}",
         },
+        # Without it, NuGet takes a lock in /tmp, which the sandbox does not allow.
+        cache_markers=("NuGet/Migrations/1",),
         outdated=None,
     )
 

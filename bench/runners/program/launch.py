@@ -11,9 +11,8 @@ from typing import Literal
 import msgspec
 
 from bench.runners.process import system
-from bench.runners.process.workspace import Workspace
 from bench.runners.program.build import Build
-from bench.runners.program.toolchain import clean_environment
+from bench.runners.sandbox.enclosure import Enclosure, clean_environment
 
 _ANSWERS = ".answers"  # the file that OUTPUT_PATH names
 _OF_ONE_RUN = {".stdin", "input.txt", _ANSWERS}
@@ -39,17 +38,18 @@ class Launcher:
     def __init__(
         self,
         build: Build,
-        workspace: Workspace,
+        enclosure: Enclosure,
         server: Sequence[str] = (),
         site_output: bool = False,
     ) -> None:
-        self.build, self._workspace, self._server = build, workspace, server
+        self.build, self._enclosure, self._server = build, enclosure, server
         self._env = {"OUTPUT_PATH": _ANSWERS} if site_output else {}
-        self._folder = workspace.folder()
+        self._folder = enclosure.folder()
         self._reads_a_file = not server or (
             build.source is not None and ".txt" in build.source.text
         )
         self._kept = {"dev", *(path.name for path in build.folder.iterdir())}
+        self._named = build.source.language.named if build.source else ()  # as a library is
         self._process: subprocess.Popen[bytes] | None = None
         self.cores: Set[int] = frozenset()
 
@@ -90,9 +90,10 @@ class Launcher:
 
     def _start(self) -> str | None:
         """Say what went wrong, if anything did."""
-        self._process = self._workspace.spawn(
+        self._process = self._enclosure.spawn(
             system.launcher(self._server),
             {**clean_environment(), "HOME": str(self._folder), **self.build.env, **self._env},
+            self._enclosure.rules(read=self._named, look=self._enclosure.solver.listable),
             cwd=self._folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -126,7 +127,7 @@ class Launcher:
         if self._server:  # it cannot follow to a new folder
             self._end_process()
         shutil.rmtree(self._folder, ignore_errors=True)
-        with self._workspace.held_open():
+        with self._enclosure.workspace.held_open():
             shutil.copytree(self.build.folder, self._folder, dirs_exist_ok=True)
             # The judge runs in /, where ./dev/stdin is /dev/stdin.
             (self._folder / "dev").mkdir(exist_ok=True)

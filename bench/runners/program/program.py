@@ -3,11 +3,12 @@
 from dataclasses import dataclass, replace
 
 from bench.runners.interface import Fault, Limits
-from bench.runners.process.workspace import Workspace
 from bench.runners.program import drivers, judge
 from bench.runners.program.build import Build
 from bench.runners.program.languages import Command
 from bench.runners.program.launch import Ending, Launcher
+from bench.runners.sandbox import refusals
+from bench.runners.sandbox.enclosure import Enclosure
 from bench.runners.solver import Solver
 from generators import Board
 from generators.sites import Site, site_named
@@ -17,14 +18,14 @@ from generators.sites import Site, site_named
 class Program:
     solver: Solver
     build: Build  # the plain one
-    workspace: Workspace
+    enclosure: Enclosure
 
     @property
     def site(self) -> Site:
         return site_named(self.solver.site)
 
     def launcher(self, build: Build, server: Command = ()) -> Launcher:
-        return Launcher(build, self.workspace, server, self.site.has_answers_file)
+        return Launcher(build, self.enclosure, server, self.site.has_answers_file)
 
     def run(
         self, launcher: Launcher, boards: list[Board], limits: Limits, *, as_file: bool = True
@@ -51,6 +52,7 @@ class Program:
         found = judge.answers(ending, self.build.source, allowed, len(boards), self.site.divider)
         if not isinstance(found, Fault):
             return found
+        found = refusals.excused(found, self.enclosure)
         return replace(drivers.explained(found) if driven else found, status=ending.status)
 
     def _seconds(self, cells: int, limits: Limits) -> float:

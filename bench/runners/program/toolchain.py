@@ -10,14 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from bench.runners.interface import CannotRun, Fault, unavailable
 from bench.runners.process import system
-from bench.runners.process.workspace import Workspace
 from bench.runners.program import flags
 from bench.runners.program.languages import DEPENDENCIES, Command, Language
 from bench.runners.retry import until_sure
+from bench.runners.sandbox import refusals
+from bench.runners.sandbox.enclosure import Enclosure, cache_folder, clean_environment
 from bench.runners.solver import as_utf8
 from bench.wording import clipped
 from generators.decoding import unix_lines
@@ -26,11 +25,6 @@ CHILD = Path(__file__).with_name("child")
 OWN = "unwrapped"  # a folder in a build
 _DESCRIPTION = "compiler.txt"
 _COMPILE_SECONDS = 120
-_PASSED_ON = ["PATH", "JAVA_HOME", "LD_LIBRARY_PATH"]  # toolchains need these to be found
-_FOR_TOOLS = re.compile(
-    r"HOME|GOROOT|CARGO_HOME|SDKROOT|DEVELOPER_DIR|XDG_\w+_HOME|DOTNET_ROOT"
-    r"|(?:ASDF|MISE|RUSTUP|JENV|GOENV|NODENV|VOLTA|SDKMAN)_(?!\w*TOKEN)\w+"
-)
 _FIRST_ERROR = re.compile(
     r"[Ee]rror(?:\[\w+\]| CS\d+)?: (.*)|\.go:\d+:\d+: (.*)|(undefined reference to .*)"
 )
@@ -60,16 +54,6 @@ class Source:
         return tuple(word.format(memory="{memory}", child=CHILD, **values) for word in words)
 
 
-def clean_environment() -> dict[str, str]:
-    names = [name for name in [*_PASSED_ON, *system.NEEDED_VARIABLES] if name in os.environ]
-    return {**system.UTF8, **{name: os.environ[name] for name in names}}
-
-
-def tools_environment() -> dict[str, str]:
-    """What a compiler or an interpreter needs if it stands behind a version manager's shim."""
-    return {name: value for name, value in os.environ.items() if _FOR_TOOLS.fullmatch(name)}
-
-
 def require(language: Language, *tools: str) -> None:
     for tool in tools:
         if not tool.startswith("./") and shutil.which(tool) is None:
@@ -77,24 +61,25 @@ def require(language: Language, *tools: str) -> None:
             raise unavailable(f"{language.name} needs {tool} on the PATH: {way_out}")
 
 
-def compile(source: Source, command: Command, workspace: Workspace) -> Path:
+def compile(source: Source, command: Command, enclosure: Enclosure) -> Path:
     """The folder that holds what was built. Raises CannotRun with the compiler's message."""
-    return until_sure(lambda: _compile(source, command, workspace))
+    return until_sure(lambda: _compile(source, command, enclosure))
 
 
-def _compile(source: Source, command: Command, workspace: Workspace) -> Path:
-    folder = workspace.folder()
+def _compile(source: Source, command: Command, enclosure: Enclosure) -> Path:
+    folder = enclosure.folder()
     for name in source.neighbours:
-        shutil.copy(source.copy / name, folder)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source.copy / name, folder / name)
     _write(source, folder)
     links = _link_neighbours(source, folder) if source.language.needs_neighbours else []
-    status, said = run(source, source.filled(command), folder, workspace)
+    status, said = run(source, source.filled(command), folder, enclosure)
     _resolve_dependencies(folder)
     for link in links:
         link.unlink()
     if not status:
         if source.language.variables:
-            built_by = f"{_version(source, command[0], workspace)} with {flags.shown(command)}"
+            built_by = f"{_version(source, command[0], enclosure)} with {flags.shown(command)}"
             (folder / _DESCRIPTION).write_bytes(os.fsencode(built_by))
         return folder
     said = said.replace(f"{folder}{os.sep}", "").replace(str(source.copy), str(source.path.parent))
@@ -103,12 +88,14 @@ def _compile(source: Source, command: Command, workspace: Workspace) -> Path:
     if status < 0 or _OUT_OF_RESOURCES.search(said):
         why = (
             f"the machine stopped {command[0]}. Check `ulimit -a`, and the free space in "
-            f"{folder.parents[1]}.\n{clipped(said or f'It {system.ending(status)[1]}.', lines=6)}"
+            "the temporary folder.\n"
+            f"{clipped(said or f'It {system.ending(status)[1]}.', lines=6)}"
         )
         raise CannotRun(Fault("unavailable", why, outside_cause=system.killed_from_outside(status)))
     error = _FIRST_ERROR.search(said)
     cause = error[error.lastindex or 0] if error else ""
-    raise CannotRun(Fault("compile-error", clipped(said, lines=14), cause=cause))
+    fault = Fault("compile-error", clipped(said, lines=14), cause=cause)
+    raise CannotRun(refusals.excused(fault, enclosure))
 
 
 def description(folder: Path) -> str:
@@ -117,21 +104,21 @@ def description(folder: Path) -> str:
     return os.fsdecode(file.read_bytes()) if file.exists() else ""
 
 
-def newer_compiler(source: Source, workspace: Workspace) -> str:
+def newer_compiler(source: Source, enclosure: Enclosure) -> str:
     """What to install, if this compiler may be too old for the source."""
     outdated = source.language.outdated
     if outdated is None or not outdated.matters(source.text):
         return ""
-    said = run(source, (source.language.compile[0], "-version"), workspace.root, workspace)[1]
+    said = run(source, (source.language.compile[0], "-version"), enclosure.root, enclosure)[1]
     return outdated.newer if re.search(outdated.version, said) else ""
 
 
-def _version(source: Source, compiler: str, workspace: Workspace) -> str:
+def _version(source: Source, compiler: str, enclosure: Enclosure) -> str:
     def ask() -> str:
-        said = run(source, (compiler, "--version"), workspace.root, workspace)[1]
+        said = run(source, (compiler, "--version"), enclosure.root, enclosure)[1]
         return re.sub(r" \(.*?\)", "", said.partition("\n")[0]) or compiler
 
-    return workspace.shared(("version", compiler), ask)
+    return enclosure.workspace.shared(("version", compiler), ask)
 
 
 def dependencies(folder: Path) -> set[Path]:
@@ -175,14 +162,21 @@ def _write(source: Source, folder: Path) -> None:
         shutil.copy(CHILD / name, folder)
 
 
-def run(source: Source, command: Command, folder: Path, workspace: Workspace) -> tuple[int, str]:
+def run(source: Source, command: Command, folder: Path, enclosure: Enclosure) -> tuple[int, str]:
     """A tool's exit status and all that it said. It gets the user's own text as its input."""
-    env = clean_environment() | tools_environment()
-    for name, value in source.language.env.items():
-        env[name] = value.format(cache=_cache_folder() or workspace.folder())
-    tool = workspace.spawn(
+    cache = cache_folder("compilers") or enclosure.root
+    for marker in source.language.cache_markers:
+        (cache / marker).parent.mkdir(parents=True, exist_ok=True)
+        (cache / marker).touch()
+    env = clean_environment() | enclosure.tools_environment()
+    env |= {name: value.format(cache=cache) for name, value in source.language.env.items()}
+    env |= {"XDG_CACHE_HOME": str(cache)} if enclosure.isolated else {}
+    tool = enclosure.spawn(
         command,
         env,
+        enclosure.rules(
+            write=[cache, folder], read=source.language.named, look=[source.path.parent]
+        ),
         cwd=folder,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
@@ -195,10 +189,3 @@ def run(source: Source, command: Command, folder: Path, workspace: Workspace) ->
         tool.communicate()
         return 1, f"error: compiling took over {_COMPILE_SECONDS} s"
     return tool.returncode, unix_lines(said.decode(errors="replace"))
-
-
-def _cache_folder() -> Path | None:
-    with suppress(OSError):
-        folder = user_cache_path("ladderbench", ensure_exists=True)
-        return folder if os.access(folder, os.W_OK) else None
-    return None

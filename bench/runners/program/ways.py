@@ -1,8 +1,10 @@
 """A program that has been built, and all that can be done with it."""
 
 import re
+import sys
 from collections.abc import Iterator, Set
 from contextlib import closing, suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
@@ -16,7 +18,9 @@ from bench.runners.program.copies import ProgramCopier
 from bench.runners.program.launch import Ending
 from bench.runners.program.program import Program
 from bench.runners.program.runners import Sanitized, Separate, Together
+from bench.runners.sandbox import refusals
 from bench.runners.screened import Screen, Screened
+from bench.runners.solver import Solver
 from generators import Batch, Board
 
 _JUDGES_STACK = 256 * 2**20
@@ -24,7 +28,7 @@ _LIBRARY = re.compile(r"(?m)^\s*(?:import|from)\s+(numpy|scipy|numba|pandas)\b")
 
 
 class ProgramWays:
-    in_process = uses_numba = False
+    in_process = uses_numba = started_a_process = False
     max_cells: int | None = None
 
     def __init__(self, program: Program, sanitized: Build | None, limits: Limits) -> None:
@@ -48,6 +52,12 @@ class ProgramWays:
         used = self._sanitized if mode == "sanitized" else None
         return ProgramCopier(self._program, used or self._program.build, self.limits, counts)
 
+    def edited(self, source: str) -> Solver:
+        return self.solver.edited(source)
+
+    def folder(self) -> Path:
+        return self._program.enclosure.folder()
+
     def stopwatch(self) -> "ProgramStopwatch":
         return ProgramStopwatch(self, Separate(self._program, self._program.build, self.limits))
 
@@ -69,6 +79,17 @@ class ProgramWays:
                 f"where a judge gives {_JUDGES_STACK >> 20}. See `ulimit -Hs`."
             )
         return None
+
+    def refusal(self, failed: Board, passed: Board | None) -> Fault | None:
+        """A runtime asks for things that it can do without, so a good run is the control."""
+        program = self._program
+        if not program.enclosure.confined or not (refused := self._refused(program.build, failed)):
+            return None
+        usual = self._refused(program.build, passed) if passed else []
+        with suppress(CannotRun):
+            usual += self._refused(self._empty, failed) if self._empty else []
+        unusual = [each for each in refused if each not in usual]
+        return refusals.stopped(f"it was refused {unusual[-1]}") if unusual else None
 
     def remarks(self, board: Board) -> Iterator[Remark]:
         if self._source is None:
@@ -95,6 +116,9 @@ class ProgramWays:
     def opened(self) -> set[Path]:
         return toolchain.dependencies(self._program.build.folder)
 
+    def withheld(self) -> list[str]:
+        return []  # it gets the same as every other program
+
     def run_empty_program(self, cores: Set[int] = frozenset()) -> Ending | None:
         """None for a command, whose language is not known."""
         if self._empty is None:
@@ -109,7 +133,15 @@ class ProgramWays:
 
     @cached_property
     def _empty(self) -> Build | None:
-        return build.empty_program(self._source, self._program.workspace) if self._source else None
+        return build.empty_program(self._source, self._program.enclosure) if self._source else None
+
+    def _refused(self, used: Build, board: Board) -> list[str]:
+        tracer = sys.executable, "-I", "-S", str(toolchain.CHILD / "refused.py")
+        traced = replace(used, command=(*tracer, *used.command))
+        with closing(self._program.launcher(traced)) as launcher:
+            ending = self._program.run(launcher, [board], self.limits)
+        # Some runtimes put their process's number in a name.
+        return [re.sub(r"(?<=/)\d+\b", "N", line) for line in ending.stderr.splitlines() if line]
 
     def _needs_input_file(self, board: Board) -> bool:
         program, limits = self._program, self.limits

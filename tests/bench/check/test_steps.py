@@ -30,7 +30,7 @@ def step_of(path, board, got):
     with Workspace() as workspace:
         solver = Resolver(print, None, workspace).only(path, "the test")
         ways = open_solver(solver, workspace, Limits())
-        return first_wrong_step(ways, tree_of(solver.snapshot), board, got, workspace.folder())
+        return first_wrong_step(ways, tree_of(solver.snapshot), board, got, ways.folder())
 
 
 @pytest.mark.parametrize("name", IGNORING_SNAKES)

@@ -83,11 +83,11 @@ def test_a_signal_keeps_what_was_finished(cli, stage, how):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_an_ended_harness_leaves_no_solver_spinning(cli, how):
-    spin = "open({!r}, 'w')\nwhile True: pass".format
-    cli.solver("module", spin(str(cli.folder / "one")))
-    cli.write("program.py", "input()\n" + spin(str(cli.folder / "two")))
+    spin = "open('spinning', 'w')\nwhile True: pass"
+    cli.solver("module", spin)
+    cli.write("program.py", f"input()\n{spin}")
     process = cli.start("check", "module.py", "program.py", "--time-limit", 600, "--jobs", 2)
-    wait_for(lambda: (cli.folder / "one").exists() and (cli.folder / "two").exists())
+    wait_for(lambda: (cli.folder / "spinning").exists() and any(cli.scratch.rglob("spinning")))
     stopped(cli, process, how)
     assert process.returncode == (130 if how == signal.SIGINT else -how)
 

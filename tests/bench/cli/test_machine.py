@@ -55,7 +55,7 @@ def test_a_full_temporary_folder_costs_only_one_solvers_result(cli, data, monkey
 
     monkeypatch.setattr("bench.runners.program.launch.Launcher._tidy", full)
     cli("check", data / "programs/right.py", *QUICK, status=2)
-    assert f"{cli.scratch} is full" in cli.solvers["right"]["detail"]
+    assert "the temporary folder is full" in cli.solvers["right"]["detail"]
     assert cli.solvers["python_bfs"]["verdict"] == "ok"
 
 

@@ -117,7 +117,8 @@ def compared(cli, new, status):
     new["solvers"] = [s for s in new["solvers"] if not s["name"].startswith("wrong.")]
     cli.write(".bench/runs/0001.json", FIXTURE)
     cli.write(".bench/runs/0002.json", json.dumps(new))
-    return " ".join(cli("compare", "--fail-over", "5%", status=status).stdout.split())
+    gate = "--fail-over", "5%", "--undecided-status", 0
+    return " ".join(cli("compare", *gate, status=status).stdout.split())
 
 
 def test_the_gate_cancels_drift_and_trips_on_a_slowdown(cli):
@@ -188,5 +189,8 @@ THREE = only(json.loads(FIXTURE), "mine", "small", "python_bfs")
     ],
 )
 def test_the_gate_never_passes_what_it_did_not_judge(old, new, status):
-    runs = (store.decode(json.dumps(run).encode(), "run") for run in (old, new))
-    assert api.compare(*runs, fail_over="5%").exit_status == status
+    runs = [store.decode(json.dumps(run).encode(), "run") for run in (old, new)]
+    assert api.compare(*runs, fail_over="500%").exit_status == status
+    if status == 0:  # these samples are too few to rule out a small slowdown
+        assert api.compare(*runs, fail_over="5%").exit_status == 2
+        assert api.compare(*runs, fail_over="5%", undecided_status=125).exit_status == 125

@@ -9,13 +9,14 @@ import pytest
 
 from bench.errors import InputError
 from bench.results import store
-from bench.runners.interface import Limits, usual_mode
+from bench.runners.interface import CannotRun, Limits, usual_mode
 from bench.runners.opening import open_solver
 from bench.runners.process.workspace import Workspace
-from bench.solvers import git, kept, opened
+from bench.solvers import kept, opened, trees
 from bench.solvers.words import Resolver
 from generators import Batch, Board
 
+AUTHOR = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
 HERE = "import os, sys, runpy, importlib\nfrom pathlib import Path\nhere = Path(__file__).parent\n"
 C = "int fewest(int c, int j, const int *s, const int *e) { return ANSWER; }"
 RUST = "fn fewest(_: i32, _: i32, _: *const i32, _: *const i32) -> i32 { util::ANSWER }"
@@ -49,25 +50,30 @@ class Project:
         return self.cli.write(name, f"{HERE}{prelude}\ndef solve(board): return ANSWER\n")
 
     def resolve(self, *words):
-        return Resolver(self.notes.append, None, self.workspace).solvers(words)
+        self.resolver = Resolver(self.notes.append, None, self.workspace)
+        return self.resolver.solvers(words)
 
     def ask(self, word):
         """Its answer, and the user's files that it read."""
         (solver,) = self.resolve(word)
+        return self.answer(solver)
+
+    def answer(self, solver):
         ways = open_solver(solver, self.workspace, Limits())
         outcome = ways.runners[usual_mode(ways)].answer(Batch.from_boards([Board.from_jumps({})]))
         ways.stop()
+        self.withheld = ways.withheld()
         own = opened.users_own(ways.opened(), self.workspace.root)
-        self.from_today = opened.from_today(solver, own)
+        self.from_today = opened.from_today(solver, ways.opened(), self.workspace.root)
         return outcome.fault or int(outcome.answers[0]), own
 
     def save_a_run(self, word, data):
         result, (solver,) = store.load(data / "format-1.json"), self.resolve(word)
-        files = kept.as_they_were(solver.snapshot.path, self.ask(word)[1], time.time() + 1)
+        files = kept.as_they_were(solver.snapshot, self.ask(word)[1], time.time() + 1)
         kept.keep(store.save(result), result, [solver], {solver.name: files})
 
     def git(self, *words, folder=""):
-        command = ["git", "-c", "protocol.file.allow=always", *words]
+        command = ["git", "-c", "protocol.file.allow=always", *AUTHOR, *words]
         subprocess.run(command, cwd=self.cli.folder / folder, check=True, capture_output=True)
 
 
@@ -133,6 +139,23 @@ def test_a_submodule_is_as_it_was_and_a_hooks_variables_do_no_harm(project, cli,
     assert (cli.folder / ".git/index").read_bytes() == index
 
 
+def test_a_submodule_may_have_moved_and_one_that_is_gone_is_no_crash(project, cli):
+    cli.write("../library/a.py", "ANSWER = 1")
+    cli.commit(cli.folder.parent / "library")
+    mine = project.solver("from vendor.a import ANSWER", "mine.py")
+    cli.commit()
+    project.git("submodule", "add", str(cli.folder.parent / "library"), "vendor")
+    first = cli.commit()
+    project.git("mv", "vendor", "third_party")
+    cli.commit()
+    assert project.ask(f"{mine}@{first}")[0] == 1
+    project.git("rm", "third_party")
+    cli.commit()
+    with pytest.raises(CannotRun, match="it needs vendor") as raised:
+        project.ask(f"{mine}@{first}")
+    assert raised.value.fault.verdict == "unavailable"
+
+
 @pytest.mark.parametrize("committed", [False, True])
 def test_a_renamed_solver_is_followed(project, cli, committed):
     project.solver("from helper import ANSWER", "before/old.py")
@@ -144,9 +167,33 @@ def test_a_renamed_solver_is_followed(project, cli, committed):
         cli.commit()
     cli.write("after/helper.py", "ANSWER = 2")
     assert project.ask(f"after/new.py@{first}")[0] == 1
+    assert "after/new.py was called before/old.py" in project.resolver.renames[0]
 
 
-def test_a_file_that_is_read_in_place_and_may_have_changed_is_named(project, cli):
+def test_a_file_that_was_renamed_and_later_rewritten_is_followed(project, cli):
+    project.solver("ANSWER = 1", "a.py")
+    first = cli.commit()
+    project.git("mv", "a.py", "b.py")
+    cli.commit()
+    cli.write("b.py", "def solve(board):\n    return 2\n")
+    cli.commit()
+    assert project.ask(f"b.py@{first}")[0] == 1
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_an_unrelated_file_of_the_same_name_is_not_its_old_version(project, cli, committed):
+    project.solver("ANSWER = 1", "a/main.py")
+    first = cli.commit()
+    (cli.folder / "a/main.py").unlink()
+    cli.write("b/main.py", "def solve(board):\n    return 2\n")
+    if committed:
+        cli.commit()
+    with pytest.raises(InputError, match=r"no file b/main\.py, and git sees no rename from a/main"):
+        project.resolve(f"b/main.py@{first}")
+
+
+def test_with_no_sandbox_a_file_that_is_read_in_place_and_may_have_changed_is_named(project, cli):
+    project.workspace.confines = "nothing"
     files = [cli.folder / cli.write(name, "1") for name in ("changed", "same")]
     files += [cli.folder / name for name in ("untracked", "old")]
     mine = project.solver(f"ANSWER = max(int(open(f).read()) for f in {list(map(str, files))})")
@@ -158,16 +205,101 @@ def test_a_file_that_is_read_in_place_and_may_have_changed_is_named(project, cli
     assert project.from_today == [str(files[0]), str(files[2])]
 
 
-def test_in_a_large_revision_only_unchanged_folders_are_linked(project, cli, monkeypatch):
-    monkeypatch.setattr(git, "_MOST_FILES_WRITTEN", 2)
-    mine = project.solver("from big.a import ONE\nfrom lib.a import ANSWER")
-    for name, content in {"big/a.py": "ONE = 1", "big/b": "", "lib/a.py": "ANSWER = 1"}.items():
-        cli.write(name, content)
+def test_in_the_sandbox_it_is_stopped_or_noted(project, cli, monkeypatch):
+    table = cli.folder / cli.write("table.txt", "1")
+    monkeypatch.setenv("WIDTH", "8")
+    project.solver(f"ANSWER = int(open({str(table)!r}).read())", "needs.py")
+    tries = f"try: ANSWER = int(open({str(table)!r}).read())\nexcept OSError: ANSWER = 0"
+    project.solver(f"{tries}\nANSWER += int(os.environ.get('WIDTH', 0))", "tries.py")
     cli.commit()
-    cli.write("lib/a.py", "ANSWER = 2")
-    copy = project.resolve(f"{mine}@HEAD")[0].old_tree.copy
-    assert [(copy / name).is_symlink() for name in ("big", "lib")] == [True, False]
-    assert (project.ask(f"{mine}@HEAD")[0], project.from_today) == (1, [])
+    with pytest.raises(CannotRun, match="sandbox stopped it"):
+        project.ask("needs.py@HEAD")
+    assert (project.ask("tries.py@HEAD")[0], project.withheld) == (0, ["$WIDTH", str(table)])
+
+
+def test_an_untracked_file_stands_in_and_is_named_if_it_is_newer(project, cli):
+    mine = project.solver("ANSWER = sum(int(open(f'{n}/a').read()) for n in ('new', 'old'))")
+    cli.commit()
+    cli.write("new/a", "1")
+    os.utime(cli.folder / cli.write("old/a", "2"), (0, 0))
+    assert (project.ask(f"{mine}@HEAD")[0], project.from_today) == (3, [str(cli.folder / "new/a")])
+
+
+@pytest.mark.parametrize("version", ["HEAD", "last"])
+@pytest.mark.parametrize("sandbox", [True, False])
+def test_an_old_version_writes_to_no_file_of_the_users(
+    project, cli, data, request, version, sandbox
+):
+    writes = "for name in 'out.log', 'logs/a.log': open(name, 'w').write('old')\nANSWER = 1"
+    mine = project.solver(writes, "mine.py")
+    cli.commit()
+    cli.write("logs/a.log", "")
+    project.save_a_run(mine, data)
+    logs = [cli.folder / cli.write(name, "the user's") for name in ("out.log", "logs/a.log")]
+    if not sandbox:
+        request.getfixturevalue("no_landlock")
+    assert (project.ask(f"{mine}@{version}")[0], project.from_today) == (1, [])
+    assert [log.read_text() for log in logs] == ["the user's"] * 2
+
+
+def test_a_large_untracked_file_can_be_read_and_never_written(project, cli, monkeypatch, request):
+    monkeypatch.setattr(trees, "_MOST_BYTES_COPIED", 0)
+    project.solver("ANSWER = int(open('large').read())", "reads.py")
+    project.solver("ANSWER = open('large', 'w').write('2')", "writes.py")
+    cli.commit()
+    cli.write("large", "1")
+    assert project.ask("reads.py@HEAD")[0] == 1
+    with pytest.raises(CannotRun, match="sandbox stopped it"):
+        project.ask("writes.py@HEAD")
+    request.getfixturevalue("no_landlock")
+    project.ask("writes.py@HEAD")
+    with pytest.raises(CannotRun, match="it needs large"):
+        project.ask("reads.py@HEAD")
+    assert (cli.folder / "large").read_text() == "1"
+
+
+def test_a_range_writes_an_unchanged_file_once_and_no_version_changes_anothers(project, cli):
+    cli.write("data/table", "0" * 2**20)
+    for number in range(4):
+        grows = "open('data/table', 'a').write('0')\nANSWER = os.path.getsize('data/table') - 2**20"
+        project.solver(f"{grows} # {number}", "mine.py")
+        cli.commit()
+    versions = project.resolve("mine.py@HEAD~3..HEAD")
+    files = [path.stat() for path in project.workspace.root.rglob("*") if path.is_file()]
+    assert sum({each.st_ino: each.st_size for each in files}.values()) < 1.1 * 2**20
+    assert [project.answer(version)[0] for version in versions] == [1] * 4
+
+
+@pytest.mark.parametrize("merges", [1, 2])
+def test_a_history_holds_the_commits_of_merged_branches(project, cli, merges):
+    project.solver("ANSWER = 0", "mine.py")
+    first = cli.commit(subject="first")
+    project.git("config", "log.showSignature", "true")
+    for number in range(merges):
+        project.git("checkout", "-qb", f"branch-{number}")
+        project.solver(f"ANSWER = {number + 1}", "mine.py")
+        cli.commit(subject=f"change {number}")
+        project.git("checkout", "-q", "-")
+        cli.write("README", str(number))
+        cli.commit(subject="other")
+        project.git("merge", "--no-ff", "-m", "merge", f"branch-{number}")
+    versions = project.resolve(f"mine.py@{first}..HEAD")
+    assert [each.subject for each in versions] == ["first", "change 0", "change 1"][: 1 + merges]
+
+
+def test_a_merge_that_joins_two_edits_is_a_version(project, cli):
+    source = "A = {}\n" + "#\n" * 9 + "ANSWER = A + {}"
+    project.solver(source.format(0, 0), "mine.py")
+    first = cli.commit()
+    project.git("checkout", "-qb", "branch")
+    project.solver(source.format(1, 0), "mine.py")
+    cli.commit()
+    project.git("checkout", "-q", "-")
+    project.solver(source.format(0, 2), "mine.py")
+    cli.commit()
+    project.git("merge", "-m", "merge", "branch")
+    answers = [project.answer(each)[0] for each in project.resolve(f"mine.py@{first}..HEAD")]
+    assert (sorted(answers), answers[-1]) == ([0, 1, 2, 3], 3)
 
 
 def test_a_history_holds_the_commits_that_changed_the_file(project, cli):
@@ -198,3 +330,11 @@ def test_what_version_1_1_kept_still_runs(project, cli, data):
     cli.write("helper.py", "def solve(board): return 0")
     assert project.ask("mine.py@last")[0] == 17
     assert "fix line 7" in cli("report", 2).stdout
+
+
+def test_what_version_1_2_kept_still_runs(project, cli, data):
+    shutil.copytree(data / "version-1.2", cli.folder / ".bench")
+    cli.write("extra.txt", "5")
+    assert project.ask("mine.py@last")[0] == project.ask("mine.py@run:1")[0] == 17
+    assert "the gate" in cli("report", 2).stdout
+    assert "slip.py: wrong" in cli("report", 3).stdout

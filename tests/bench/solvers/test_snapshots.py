@@ -23,7 +23,7 @@ def test_a_traceback_names_the_users_file_and_the_line_that_ran(cli, prelude):
         "check", cli.solver("mine", "return 1 / 0", prelude), "--boards", 4, "--no-repair", status=1
     )
     (failure,) = cli.solvers["mine"]["failures"]
-    assert f'"{cli.folder}/mine.py", line 5, in solve\n    return 1 / 0' in failure["detail"]
+    assert 'File "mine.py", line 5, in solve\n    return 1 / 0' in failure["detail"]
     assert (failure["line"], failure["replay"].split()[2]) == (5, "mine.py")
 
 

@@ -53,6 +53,7 @@ def run(shared_cli, data, short_first_call):
         "--json",
         "copy.json",
         "--full",
+        "--no-sandbox",  # so that the program can keep a log
     ]
     log = str(shared_cli.folder / "program.cores")
     cores = f"import os\nopen({log!r}, 'a').write(str(len(os.sched_getaffinity(0))))\n"
@@ -172,7 +173,7 @@ return int(open(path).read())"""
         "return remembered(board)",
         "import functools\nremembered = functools.cache(right)",
     )
-    cli("run", mine, "--baseline", cached, "--quick", "--cells", 100)
+    cli("run", mine, "--baseline", cached, "--quick", "--cells", 100, status=2)
     assert [timing["solver"] for timing in cli.result["timings"]] == ["cached"]
     assert [(row["solver"], row["cause"]) for row in cli.result["left_out"]] == [
         ("mine", "remembers")

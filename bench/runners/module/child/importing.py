@@ -23,13 +23,15 @@ def run(snapshot: Snapshot, copy: Path, name: str | None) -> ModuleType:
     sys.dont_write_bytecode = True  # beside the user's files
     if name is None and snapshot.package:
         name = ".".join([*snapshot.package, snapshot.path.stem])
-        sys.path += [str(folder.parents[len(snapshot.package) - 1]), str(folder)]
+        above = len(snapshot.package) - 1
+        sys.path += map(str, [folder.parents[above], folder, copy.parents[above]])
     elif name is None:
         name = snapshot.path.stem
         if not name.isidentifier() or _is_library(name, snapshot.path):
             name = "ladderbench_solver"
         if str(folder) not in sys.path:
-            sys.path.append(str(folder))  # last, so that a neighbour shadows no library
+            # Last, so that a neighbour shadows no library. The sandbox may hide the folder itself.
+            sys.path += [str(folder), str(copy)]
     files = {
         module: file
         for module, file in snapshot.modules.items()

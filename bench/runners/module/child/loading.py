@@ -12,10 +12,19 @@ from pathlib import Path
 from types import CodeType, SimpleNamespace
 
 from bench.runners.interface import CannotRun, Fault, unavailable
-from bench.runners.module.child import importing, reads
+from bench.runners.module.child import importing
+from bench.runners.sandbox.landlock import Rules
 from bench.runners.solver import Solver
 from bench.wording import clipped
 from generators import Batch, Board
+
+
+@dataclass(frozen=True)
+class Isolation:
+    """What a worker has in place of the user's environment and rights."""
+
+    env: dict[str, str]
+    rules: Rules | None  # None with no sandbox
 
 
 @dataclass(frozen=True)
@@ -24,9 +33,10 @@ class Prepared:
 
     solver: Solver
     copy: Path | None = None  # the folder that holds its snapshot
+    working_folder: Path | None = None  # by default the user's own
+    isolation: Isolation | None = None
     library: Path | None = None  # a compiled function's
     search_path: tuple[str, ...] = ()  # where a pickled function's imports are found
-    working_folder: Path | None = None  # by default the user's own
     log: Path | None = None  # for the files that it opens
     counts: Path | None = None  # for its lines, if they are to be traced
 
@@ -83,8 +93,6 @@ class Loaded:
 
 def load(prepared: Prepared) -> Loaded:
     solver = prepared.solver
-    if prepared.log:
-        reads.start_logging(prepared.log)
     if solver.old_tree:
         importing.enter(solver.old_tree)
     try:

@@ -12,6 +12,7 @@ from contextlib import suppress
 from importlib import import_module
 
 from bench.runners.module.child import worker
+from bench.runners.sandbox import landlock
 
 MOST_BYTES = 2**17
 
@@ -24,6 +25,8 @@ def main() -> None:
             reply = None
             if request == "import":
                 _import(*arguments)
+            elif request == "load Landlock":
+                landlock.version()
             elif request == "poll":
                 ended, status = os.waitpid(arguments[0], os.WNOHANG)
                 reply = os.waitstatus_to_exitcode(status) if ended else None
@@ -47,13 +50,10 @@ def _import(names: list[str]) -> None:
     gc.freeze()
 
 
-def _become_a_worker(
-    pipes: list[int], folder: str, working_folder: str, env: dict[str, str]
-) -> None:
+def _become_a_worker(pipes: list[int], folder: str, working_folder: str) -> None:
     try:
         os.setsid()
         os.chdir(working_folder)
-        os.environ.update(env)
         for standard, pipe in enumerate(pipes):
             os.dup2(pipe, standard)
             os.close(pipe)

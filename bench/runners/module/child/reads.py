@@ -1,44 +1,69 @@
 """Log every file that the solver opens, through Python's audit events."""
 
 import os
+import shutil
 import sys
 from contextlib import suppress
+from dataclasses import dataclass
 from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
-_READ, _WRITTEN = b"r", b"w"
+_READ, _WRITTEN, _STARTED = b"r", b"w", b"p"
+_STARTING = ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.system")
 
 
-def start_logging(log: Path) -> None:
-    """It goes to a file at once, so that it outlasts this process and covers its forks."""
-    descriptor, seen = os.open(log, os.O_WRONLY | os.O_APPEND | os.O_CREAT), set()
+@dataclass(frozen=True)
+class Reads:
+    files: set[Path]  # that it tried to read, but for those that it wrote anew itself
+    started_a_process: bool  # whose reads cannot be seen
+
+
+def start_logging(log: int, old_tree: Path | None) -> None:
+    """It goes to a file at once, so that it outlasts this process and covers its forks.
+
+    Old versions share their unchanged files, so one that is opened for writing is first unshared.
+    """
+    seen = set()
+
+    def record(entry: bytes) -> None:
+        if entry not in seen:
+            seen.add(entry)
+            os.write(log, entry + b"\0")
 
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
-        kind, names = _READ, []
+        kind, names, writes = _READ, [], False
         if event == "open":
-            kind, names = _WRITTEN if arguments[2] & os.O_TRUNC else _READ, [arguments[0]]
+            kind = _WRITTEN if arguments[2] & (os.O_TRUNC | os.O_WRONLY) else _READ
+            names, writes = [arguments[0]], bool(arguments[2] & (os.O_WRONLY | os.O_RDWR))
         elif event in ("ctypes.dlopen", "sqlite3.connect"):
-            names = [arguments[0]]
+            names, writes = [arguments[0]], event == "sqlite3.connect"
         elif event == "import":  # of an extension module
             names = [arguments[1]]
-        elif event in ("subprocess.Popen", "os.exec", "os.posix_spawn"):
-            names = list(arguments[1]) if isinstance(arguments[1], list | tuple) else []
+        elif event in _STARTING:
+            record(_STARTED)
+            names = [
+                word for each in arguments[1:2] if isinstance(each, list | tuple) for word in each
+            ]
         for name in names:
             with suppress(TypeError, ValueError, OSError):  # not every one is a path
-                entry = kind + os.fsencode(_source_of(os.path.abspath(os.fsdecode(name))))  # noqa: PTH100
-                if entry not in seen:
-                    seen.add(entry)
-                    os.write(descriptor, entry + b"\0")
+                path = os.path.abspath(os.fsdecode(name))  # noqa: PTH100
+                record(kind + os.fsencode(_source_of(path)))
+                if writes and old_tree and Path(path).is_relative_to(old_tree):
+                    _unshare(Path(path))
 
     sys.addaudithook(hear)
 
 
-def logged(log: Path) -> set[Path]:
-    """The files that were read, but for those that the solver wrote itself."""
+def logged(log: Path) -> Reads:
     entries = log.read_bytes().split(b"\0") if log.exists() else []
     read, written = ({e[1:] for e in entries if e[:1] == kind} for kind in (_READ, _WRITTEN))
-    return {Path(os.fsdecode(name)) for name in read - written}
+    return Reads({Path(os.fsdecode(name)) for name in read - written}, _STARTED in entries)
+
+
+def _unshare(file: Path) -> None:
+    if file.lstat().st_nlink > 1:
+        Path(shutil.copy2(file, f"{file}.{os.getpid()}")).replace(file)
 
 
 def _source_of(name: str) -> str:

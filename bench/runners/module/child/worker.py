@@ -7,6 +7,7 @@ import os
 import pickle
 import reprlib
 import sys
+import tempfile
 import timeit
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,10 +18,12 @@ import numpy as np
 
 from bench.results.schema import Mode
 from bench.runners.interface import CannotRun, Fault, Outcome, Startup
+from bench.runners.module.child import reads
 from bench.runners.module.child.compiling import count_compilations
 from bench.runners.module.child.loading import Abilities, Prepared, load
 from bench.runners.module.child.timer import Timer
 from bench.runners.process import system
+from bench.runners.sandbox import landlock
 from bench.runners.tracer import Tracer
 from bench.wording import one_line
 from generators import Batch, Board
@@ -36,7 +39,20 @@ class _Worker:
     def __init__(self, progress: memoryview) -> None:
         self.progress = progress  # the board in hand, for the harness to read if this process dies
         self.bare_bytes = system.resident("VmRSS")
+        self.peak_control = system.peak_control()
         self.warm_ups: dict[Mode, Batch] = {}
+
+    def enter(self, prepared: Prepared, env: dict[str, str]) -> None:
+        """Take on the surroundings that the solver is to have. This is always the first request."""
+        os.environ.clear()
+        os.environ.update(env)
+        tempfile.tempdir = None
+        log = prepared.log and os.open(prepared.log, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
+        if prepared.isolation and prepared.isolation.rules:
+            landlock.confine(prepared.isolation.rules)
+        if log:
+            tree = prepared.solver.old_tree
+            reads.start_logging(log, tree.copy if tree else None)
 
     def load(self, prepared: Prepared) -> Abilities | Fault:
         self.prepared: Prepared | None = None
@@ -117,7 +133,7 @@ class _Worker:
     def time(self, batch: Batch, mode: Mode, weigh: bool) -> Outcome:
         if not weigh:
             return self.sample(batch, mode, self.warm_ups.get(mode))
-        before = system.reset_peak()
+        before = self.peak_control and system.reset_peak(self.peak_control)
         outcome = self.sample(batch, mode)
         if not (before and (peak := system.resident("VmHWM"))):
             return outcome

@@ -1,0 +1,66 @@
+"""Landlock, with which a Linux thread gives up rights for itself and for all that it starts."""
+
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+COVERS_TCP = 4  # the first version that does, in Linux 6.7
+
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class Rules:
+    """All that a confined process may reach. A folder's rule covers everything below it."""
+
+    writable: tuple[Path, ...]
+    readable: tuple[Path, ...]
+    listable: tuple[Path, ...] = ()  # the names in these can be seen, but not the files' contents
+
+
+@cache
+def version() -> int:
+    """The kernel's version of Landlock, or 0 if it has none."""
+    if sys.platform != "linux":
+        return 0
+    from py_landlock import LandlockError, get_abi_version
+
+    with suppress(LandlockError):
+        return int(get_abi_version())
+    return 0
+
+
+def confine(rules: Rules) -> None:
+    """Hold this thread to the rules for good. It can no longer use TCP or signal outsiders."""
+    from py_landlock import AccessFs, Landlock, PathError
+
+    read = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
+    # The harness works in these folders too, and a symbolic link or a pipe there could lead it to
+    # write elsewhere, or to wait for ever.
+    write = read | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.REFER | AccessFs.MAKE_SOCK
+    write |= AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
+    of_a_file = AccessFs.READ_FILE | AccessFs.EXECUTE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
+
+    ruleset = Landlock(strict=False)  # an older kernel enforces the rights that it knows
+    grants = (rules.writable, write), (rules.readable, read), (rules.listable, AccessFs.READ_DIR)
+    for paths, rights in grants:
+        for path in paths:
+            with suppress(PathError, OSError):  # it is not there, or is closed to the user too
+                ruleset.add_path_rule(path, access=rights if path.is_dir() else rights & of_a_file)
+    ruleset.apply()
+
+
+def call_confined(rules: Rules, start: Callable[[], _Value]) -> _Value:
+    """Call `start` in a short-lived confined thread, so that the process it starts is confined."""
+
+    def confined() -> _Value:
+        confine(rules)
+        return start()
+
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(confined).result()

@@ -1,0 +1,69 @@
+"""Recognise a solver that failed because the sandbox stopped it, so that it is not blamed."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from bench.runners.interface import Fault
+from bench.runners.sandbox.enclosure import Enclosure
+from bench.wording import one_line, shortened
+
+CAUSE = "stopped by the sandbox"
+
+_DENIED = re.compile(
+    r"[Pp]ermission denied|Operation not permitted|AccessDenied|UnauthorizedAccess|Access denied"
+    r"|\bE(?:ACCES|PERM)\b|Invalid cross-device link"
+)
+_MISSING = re.compile(r"No module named|No such file|not found|[Cc]annot find|ImportError")
+_MISSING_MODULE = re.compile(r"(?:No module named '|Cannot find module '(?=\./))([^']+)'")
+_MISSING_FILE = re.compile(
+    r"No such file or directory: '([^']+)'|FileNotFoundError: (.+) not found"
+)
+_MISSING_VARIABLE = re.compile(r"KeyError: '(\w+)'")
+
+
+def stopped(what: str) -> Fault:
+    detail = (
+        f"the sandbox stopped it, so it was not judged:\n  {one_line(shortened(what, 200))}\n"
+        "It may write only in its scratch folder, and cannot reach your other\n"
+        "files, your environment or the network. If you trust it, add --no-sandbox."
+    )
+    return Fault("unavailable", detail, cause=CAUSE)
+
+
+def excused(fault: Fault, enclosure: Enclosure) -> Fault:
+    """The fault, or `unavailable` if its message shows that the sandbox caused it."""
+    if fault.verdict not in ("crash", "compile-error"):
+        return fault
+    snapshot, tree = enclosure.solver.snapshot, enclosure.solver.old_tree
+    source = "\n".join(snapshot.texts.values()) if snapshot else ""
+    for name in tree.lacks if tree and _MISSING.search(fault.detail) else []:
+        if Path(name).name in fault.detail + source:
+            why = f"it needs {one_line(name)}, which this old version does not have here"
+            return Fault("unavailable", f"{why}:\n{fault.detail}", at=fault.at, cause=why)
+    for line in reversed(fault.detail.split("\n")) if enclosure.isolated else []:
+        said = line.strip()
+        is_a_quote = said.rpartition("| ")[2].strip() in source  # a line of its own code
+        is_denied = enclosure.confined and _DENIED.search(said)
+        if not is_a_quote and (is_denied or _misses_what_is_outside(said, enclosure)):
+            return replace(stopped(said), at=fault.at)
+    return fault
+
+
+def _misses_what_is_outside(said: str, enclosure: Enclosure) -> bool:
+    """Whether a module, a file or a variable that it did not find is there for the user."""
+    solver = enclosure.solver
+    levels = 1 + len(solver.snapshot.package) if solver.snapshot else 0
+    beside = solver.path.parents[:levels] if solver.path and not solver.old_tree else ()
+    if module := _MISSING_MODULE.search(said):
+        name = module[1] if module[1].startswith("./") else module[1].replace(".", "/")
+        paths = [folder / f"{name}{end}" for folder in beside for end in ("", ".py", ".js")]
+        return any(map(os.path.exists, paths))
+    if not solver.is_a_module:  # a judge gives a program no files or variables either
+        return False
+    if file := _MISSING_FILE.search(said):
+        paths = [folder / (file[1] or file[2]) for folder in [*beside, Path.cwd()]]
+        return not solver.old_tree and any(map(os.path.exists, paths))
+    variable = _MISSING_VARIABLE.search(said)
+    return variable is not None and variable[1] in os.environ
