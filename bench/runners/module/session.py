@@ -8,6 +8,7 @@ from typing import Any
 from bench.results.schema import Mode
 from bench.runners.interface import CannotRun, Fault, Limits, Outcome
 from bench.runners.module.child.loading import Abilities, Prepared
+from bench.runners.module.preparing import isolation
 from bench.runners.module.starting import Lineage
 from bench.runners.module.watched import WatchedWorker
 from bench.runners.process import system
@@ -46,10 +47,13 @@ class Session:
     def start(self, lineage: Lineage | None) -> Abilities:
         """Import the solver in a new worker. Raises CannotRun if that fails."""
         self.stop()
-        workspace = self._enclosure.workspace
-        self.worker = WatchedWorker(self._prepared, workspace, self.limits.threads, lineage)
+        workspace, apart = (
+            self._enclosure.workspace,
+            isolation(self._prepared.solver, self._enclosure),
+        )
+        self.worker = WatchedWorker(self._prepared, workspace, self.limits.threads, apart, lineage)
         env = {**self.worker.environment, **self._env}
-        self.set_up(("enter", self._prepared, env), _IMPORT_SECONDS)
+        self.set_up(("enter", self._prepared, env, apart and apart.rules), _IMPORT_SECONDS)
         abilities: Abilities = self.set_up(("load", self._prepared), _IMPORT_SECONDS)
         return abilities
 

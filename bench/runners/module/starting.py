@@ -13,7 +13,7 @@ from pathlib import Path
 from time import sleep
 from typing import IO, Any, Protocol
 
-from bench.runners.module.child.loading import Prepared
+from bench.runners.module.preparing import Isolation
 from bench.runners.process.workspace import Workspace
 from bench.runners.sandbox import readable
 from bench.runners.sandbox.enclosure import python_environment
@@ -65,22 +65,23 @@ class Starter:
         self._parents: dict[tuple[int, bool], _Parent] = {}
         self._lock = threading.Lock()
 
-    def start(self, folder: Path, prepared: Prepared, lineage: Lineage | None) -> Process:
-        cwd = prepared.working_folder
+    def start(
+        self, folder: Path, cwd: Path | None, isolation: Isolation | None, lineage: Lineage | None
+    ) -> Process:
         if lineage and CAN_FORK:
             with suppress(OSError, EOFError):  # the parent was killed
                 parent = self._parent(lineage)
-                if prepared.isolation and prepared.isolation.rules:
+                if isolation and isolation.rules:
                     parent.ask("load Landlock")  # once, and not in each fork
                 return parent.fork(lineage.libraries, folder, cwd or Path.cwd())
-        env = self._bare_env if prepared.isolation else self.environment(prepared)
+        env = self._bare_env if isolation else self.environment(None)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         return self._spawn(["worker", folder], env, cwd=cwd, **pipes)
 
-    def environment(self, prepared: Prepared) -> dict[str, str]:
+    def environment(self, isolation: Isolation | None) -> dict[str, str]:
         """The one that the solver is to see."""
-        if prepared.isolation:
-            return prepared.isolation.env | self._threads
+        if isolation:
+            return isolation.env | self._threads
         temporary = ["TMPDIR", "TEMP", "TMP"] if os.name == "nt" else ["TMPDIR"]
         return {
             **os.environ,

@@ -17,6 +17,7 @@ from bench.results import machine
 from bench.results.schema import Verdict
 from bench.runners.interface import Fault
 from bench.runners.module.child.loading import Prepared, is_harness
+from bench.runners.module.preparing import Isolation
 from bench.runners.module.starting import Lineage, Starter
 from bench.runners.process import system
 from bench.runners.process.workspace import Workspace
@@ -46,6 +47,7 @@ class WatchedWorker:
         prepared: Prepared,
         workspace: Workspace,
         threads: int,
+        isolation: Isolation | None,
         lineage: Lineage | None,
     ) -> None:
         self._prepared, self._folder = prepared, workspace.folder()
@@ -56,8 +58,8 @@ class WatchedWorker:
             (Starter, threads),
             lambda: workspace.closing.enter_context(closing(Starter(workspace, threads))),
         )
-        self._process = starter.start(self._folder, prepared, lineage)
-        self.environment = starter.environment(prepared)
+        self._process = starter.start(self._folder, prepared.working_folder, isolation, lineage)
+        self.environment = starter.environment(isolation)
         self.pid = self._process.pid
         self._info = psutil.Process(self.pid)
         self._of_children = 0  # bytes, when they were last looked at

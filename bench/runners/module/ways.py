@@ -21,7 +21,7 @@ from bench.runners.interface import (
 from bench.runners.module import session
 from bench.runners.module.child import reads
 from bench.runners.module.child.loading import Prepared
-from bench.runners.module.preparing import Preparer, with_what_it_read
+from bench.runners.module.preparing import Preparer, isolation, with_what_it_read
 from bench.runners.module.runners import Batches, Calls
 from bench.runners.module.session import Session
 from bench.runners.module.starting import CAN_FORK, Lineage
@@ -73,9 +73,7 @@ class ModuleWays:
         return ModuleCopier(prepare if is_safe else None, mode, self._editor.enclosure, self.limits)
 
     def edited(self, source: str) -> Solver:
-        if self._enclosure.isolated:
-            return self.solver.edited(source)
-        return with_what_it_read(self.solver, self.opened()).edited(source)
+        return self._editor.solver.edited(source)
 
     def folder(self) -> Path:
         return self._editor.enclosure.folder()
@@ -108,13 +106,14 @@ class ModuleWays:
         return set(filter(self._enclosure.can_read, self._reads().files))
 
     def withheld(self) -> list[str]:
-        if not (self._prepared.isolation and self.solver.snapshot):
+        apart = isolation(self.solver, self._enclosure)
+        if not (apart and self.solver.snapshot):
             return []
         files = (path for path in self._reads().files if not self._enclosure.can_read(path))
         named = {
             name for text in self.solver.snapshot.texts.values() for name in _VARIABLE.findall(text)
         }
-        variables = named.intersection(os.environ).difference(self._prepared.isolation.env)
+        variables = named.intersection(os.environ).difference(apart.env)
         return sorted([*map(str, filter(os.path.isfile, files)), *(f"${v}" for v in variables)])
 
     @property
@@ -130,9 +129,10 @@ class ModuleWays:
     @cached_property
     def _editor(self) -> Preparer:
         assert self.solver.snapshot
-        edited = self.edited(self.solver.snapshot.text)
+        edited = self.solver.edited(self.solver.snapshot.text)
         if self._enclosure.isolated:
             return Preparer(edited, self._enclosure)
+        edited = with_what_it_read(edited, self.opened())
         return Preparer(edited, Enclosure(edited, self._workspace, build.tools(edited)))
 
     def _import_fault(self, fault: Fault) -> Fault:

@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 from bench.runners.interface import Remark
 from bench.runners.process import system
 from bench.runners.process.workspace import Workspace
-from bench.runners.sandbox import harmless, landlock, readable
+from bench.runners.sandbox import landlock, readable
 from bench.runners.sandbox.landlock import Rules
 from bench.runners.solver import Solver
 
@@ -59,7 +59,11 @@ def may_run_edits(solver: Solver, workspace: Workspace) -> bool:
     if workspace.confines == "nothing" or solver.kind == "built-in":
         return True
     workspace.needed_a_sandbox = True
-    return landlock.version() > 0 or bool(solver.snapshot and harmless.is_harmless(solver.snapshot))
+    if landlock.version() > 0:
+        return True
+    from bench.runners.sandbox.harmless import is_harmless
+
+    return solver.snapshot is not None and is_harmless(solver.snapshot)
 
 
 def shortcomings(workspace: Workspace) -> list[Remark]:
@@ -98,7 +102,7 @@ class Enclosure:
         """A scratch HOME. It links to the toolchains in the real one, where shims look for them."""
         home, real = self.folder(), readable.home_folder()
         for path in sorted(self._toolchain):
-            if real in path.parents and os.path.exists(path):  # noqa: PTH110
+            if real in path.parents:
                 link = home / path.relative_to(real)
                 with suppress(OSError):
                     if link.resolve().is_relative_to(home):  # and not inside an earlier link
@@ -151,16 +155,22 @@ class Enclosure:
         return readable.private_folders(self.workspace.root.parent, *own)
 
     @cached_property
-    def _toolchain(self) -> set[Path]:
-        return set(readable.toolchain(self._tools, self._private))
+    def _toolchain(self) -> tuple[Path, ...]:
+        def find() -> tuple[Path, ...]:
+            return tuple(
+                filter(os.path.exists, set(readable.toolchain(self._tools, self._private)))
+            )
+
+        return self.workspace.shared((self._tools, self._private), find)
 
     @cached_property
     def _readable(self) -> tuple[Path, ...]:
         tree, private = self.solver.old_tree, self._private
         paths = [*readable.system(private), *readable.python(private), *self._toolchain]
         paths += [*self.solver.readable, *([tree.copy, *tree.linked] if tree else [])]
-        return _resolved(paths)
+        real = set(_resolved(paths))
+        return tuple(path for path in real if real.isdisjoint(path.parents))
 
 
 def _resolved(paths: Iterable[Path]) -> tuple[Path, ...]:
-    return tuple(map(Path, dict.fromkeys(map(os.path.realpath, set(paths)))))
+    return tuple(map(Path, map(os.path.realpath, set(paths))))

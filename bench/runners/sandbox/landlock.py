@@ -1,9 +1,11 @@
 """Landlock, with which a Linux thread gives up rights for itself and for all that it starts."""
 
+import os
+import stat
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -37,7 +39,8 @@ def version() -> int:
 
 def confine(rules: Rules) -> None:
     """Hold this thread to the rules for good. It can no longer use TCP or signal outsiders."""
-    from py_landlock import AccessFs, Landlock, PathError
+    import py_landlock as kernel
+    from py_landlock import AccessFs, abi, prctl
 
     read = AccessFs.READ_FILE | AccessFs.READ_DIR | AccessFs.EXECUTE
     # The harness works in these folders too, and a symbolic link or a pipe there could lead it to
@@ -45,14 +48,33 @@ def confine(rules: Rules) -> None:
     write = read | AccessFs.WRITE_FILE | AccessFs.TRUNCATE | AccessFs.REFER | AccessFs.MAKE_SOCK
     write |= AccessFs.MAKE_REG | AccessFs.MAKE_DIR | AccessFs.REMOVE_FILE | AccessFs.REMOVE_DIR
     of_a_file = AccessFs.READ_FILE | AccessFs.EXECUTE | AccessFs.WRITE_FILE | AccessFs.TRUNCATE
-
-    ruleset = Landlock(strict=False)  # an older kernel enforces the rights that it knows
     grants = (rules.writable, write), (rules.readable, read), (rules.listable, AccessFs.READ_DIR)
-    for paths, rights in grants:
-        for path in paths:
-            with suppress(PathError, OSError):  # it is not there, or is closed to the user too
-                ruleset.add_path_rule(path, access=rights if path.is_dir() else rights & of_a_file)
-    ruleset.apply()
+
+    level = kernel.ABIVersion(version())  # an older kernel enforces the rights that it knows
+    known = abi.get_supported_fs(level)
+    handled = kernel.RulesetAttr(
+        known, abi.get_supported_net(level), abi.get_supported_scope(level)
+    )
+    ruleset = kernel.create_ruleset(handled)
+    try:
+        for path, rights in ((path, rights) for paths, rights in grants for path in paths):
+            with suppress(OSError), _opened(path) as place:  # it may not be there
+                is_a_folder = stat.S_ISDIR(os.fstat(place).st_mode)
+                if allowed := rights & known & (rights if is_a_folder else of_a_file):
+                    kernel.add_rule(ruleset, kernel.PathBeneathAttr(allowed, place))
+        prctl.set_no_new_privs()
+        kernel.restrict_self(ruleset, None)
+    finally:
+        os.close(ruleset)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_PATH)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
 
 
 def call_confined(rules: Rules, start: Callable[[], _Value]) -> _Value:

@@ -13,18 +13,9 @@ from types import CodeType, SimpleNamespace
 
 from bench.runners.interface import CannotRun, Fault, unavailable
 from bench.runners.module.child import importing
-from bench.runners.sandbox.landlock import Rules
 from bench.runners.solver import Solver
 from bench.wording import clipped
 from generators import Batch, Board
-
-
-@dataclass(frozen=True)
-class Isolation:
-    """What a worker has in place of the user's environment and rights."""
-
-    env: dict[str, str]
-    rules: Rules | None  # None with no sandbox
 
 
 @dataclass(frozen=True)
@@ -34,7 +25,6 @@ class Prepared:
     solver: Solver
     copy: Path | None = None  # the folder that holds its snapshot
     working_folder: Path | None = None  # by default the user's own
-    isolation: Isolation | None = None
     library: Path | None = None  # a compiled function's
     search_path: tuple[str, ...] = ()  # where a pickled function's imports are found
     log: Path | None = None  # for the files that it opens

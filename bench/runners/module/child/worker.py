@@ -42,14 +42,14 @@ class _Worker:
         self.peak_control = system.peak_control()
         self.warm_ups: dict[Mode, Batch] = {}
 
-    def enter(self, prepared: Prepared, env: dict[str, str]) -> None:
+    def enter(self, prepared: Prepared, env: dict[str, str], rules: landlock.Rules | None) -> None:
         """Take on the surroundings that the solver is to have. This is always the first request."""
         os.environ.clear()
         os.environ.update(env)
         tempfile.tempdir = None
         log = prepared.log and os.open(prepared.log, os.O_WRONLY | os.O_APPEND | os.O_CREAT)
-        if prepared.isolation and prepared.isolation.rules:
-            landlock.confine(prepared.isolation.rules)
+        if rules:
+            landlock.confine(rules)
         if log:
             tree = prepared.solver.old_tree
             reads.start_logging(log, tree.copy if tree else None)
