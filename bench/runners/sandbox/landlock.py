@@ -1,5 +1,6 @@
 """Landlock, with which a Linux thread gives up rights for itself and for all that it starts."""
 
+import ctypes
 import os
 import stat
 import sys
@@ -13,6 +14,7 @@ from typing import TypeVar
 
 COVERS_TCP = 4  # the first version that does, in Linux 6.7
 
+_CAPABILITIES_V3, _CAP_DAC_OVERRIDE = 0x20080522, 1 << 1
 _Value = TypeVar("_Value")
 
 
@@ -66,6 +68,16 @@ def confine(rules: Rules) -> None:
         kernel.restrict_self(ruleset, None)
     finally:
         os.close(ruleset)
+    _drop_capabilities()
+
+
+def _drop_capabilities() -> None:
+    """With root's, it could read other processes' environments. It keeps root's way into files."""
+    header, sets = (ctypes.c_uint32 * 2)(_CAPABILITIES_V3, 0), (ctypes.c_uint32 * 6)()
+    libc = ctypes.CDLL(None)
+    libc.capget(header, sets)
+    kept = sets[0] & _CAP_DAC_OVERRIDE
+    libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept))
 
 
 @contextmanager

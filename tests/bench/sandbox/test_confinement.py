@@ -65,9 +65,11 @@ def test_a_program_or_a_found_module_that_reaches_out_is_stopped_and_not_blamed(
 
 
 def test_it_has_a_scratch_home_and_a_clean_environment(cli, home, data):
-    cli.env["API_TOKEN"] = "secret"
     tests = f"""import os, pathlib, tempfile
-assert 'API_TOKEN' not in os.environ and b'API_TOKEN' not in open('/proc/self/environ', 'rb').read()
+assert 'API_TOKEN' not in os.environ
+for path in pathlib.Path('/proc').glob('*/environ'):
+    try: assert b'API_TOKEN=secret' not in path.read_bytes()
+    except OSError: pass
 assert pathlib.Path.home() != pathlib.Path({str(home)!r})
 assert pathlib.Path.cwd() != pathlib.Path({str(cli.folder)!r})
 for folder in pathlib.Path.home(), pathlib.Path.cwd(), pathlib.Path(tempfile.gettempdir()):
@@ -76,7 +78,7 @@ for folder in pathlib.Path.home(), pathlib.Path.cwd(), pathlib.Path(tempfile.get
     cli.write("class/module.py", tests + MODULE)
     cli.write("class/program.py", program(data, tests))
     cli.write("notes.md", f"```python\n{tests}{MODULE}```\n")
-    cli("check", "class", "notes.md", *BRIEF)
+    cli("check", "class", "notes.md", *BRIEF, env={"API_TOKEN": "secret"})
     assert [solver["confined"] for solver in cli.solvers.values()] == [True] * 3
 
 

@@ -1,12 +1,12 @@
 """Load a solver from its snapshot, its compiled library or its pickle."""
 
+import importlib
 import linecache
 import pickle
 import sys
 import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from importlib import import_module
 from numbers import Real
 from pathlib import Path
 from types import CodeType, SimpleNamespace
@@ -114,7 +114,8 @@ def _filename(prepared: Prepared, module: object, solve: object) -> str:
 
 
 def is_harness(filename: str) -> bool:
-    return filename.startswith(("<frozen ", "<string>", str(Path(__file__).parent)))
+    ours = str(Path(__file__).parent), importlib.__file__
+    return filename.startswith(("<frozen ", "<string>", *ours))
 
 
 def _namespace(prepared: Prepared) -> object:
@@ -128,7 +129,7 @@ def _namespace(prepared: Prepared) -> object:
     if solver.snapshot and prepared.copy:
         name = solver.target if solver.kind == "built-in" else None
         return importing.run(solver.snapshot, prepared.copy, name)
-    return import_module(solver.target)
+    return importlib.import_module(solver.target)
 
 
 def _load_error(prepared: Prepared, error: BaseException) -> CannotRun:
