@@ -1,8 +1,9 @@
 """What `check` and `run` share: however a job ends, what was finished is kept."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
@@ -65,7 +66,7 @@ class Job:
             versions=machine.versions(),
             notes=list(map(one_line, self._notes(result))),
             skipped=self.resolver.skipped,
-            inputs=_to_record(inputs, self.case_files),
+            inputs=sorted(map(store.input_name, inputs)),
             interrupted=self.error is not None,
             stopped_by=one_line(stopped_by),
         )
@@ -86,8 +87,9 @@ class Job:
 
     def _inputs(self) -> set[Path]:
         """The user's files that the job reads. Some are known only once a solver has run."""
-        own = (path for solver in self.checks.solvers for path in (solver.path, *solver.readable))
-        paths = filter(None, [*own, *self.resolver.inputs, *self.case_files, *self.checks.opened()])
+        named = (path for solver in self.checks.solvers for path in _named_by(solver))
+        paths = [*filter(_is_no_result, named), *self.resolver.inputs, *self.case_files]
+        paths += self.checks.opened()
         return {Path(os.path.abspath(path)) for path in paths if os.path.isfile(path)}  # noqa: PTH100, PTH113
 
     def _notes(self, result: Result) -> Iterator[str]:
@@ -173,10 +175,19 @@ def _saved_patch(failure: Failure, solver: Solver, beside: Path) -> str:
     return command_line("patch", f"./{file}" if file[0] == "-" else file, str(patch))
 
 
-def _to_record(inputs: set[Path], typed: Sequence[Path]) -> list[str]:
-    """Those that a shared result can name: the ones in the working folder, and the typed ones."""
-    here = (path.relative_to(Path.cwd()) for path in inputs if path.is_relative_to(Path.cwd()))
-    return sorted({one_line(str(path)) for path in [*here, *typed]})
+def _named_by(solver: Solver) -> Iterator[Path]:
+    yield from filter(None, [solver.path, *solver.readable])
+    if solver.old_tree and (snapshot := solver.snapshot):
+        yield from (solver.old_tree.today(snapshot.path.parent / name) for name in snapshot.files)
+
+
+def _is_no_result(path: Path) -> bool:
+    """A script that checks itself names the file that it saves its result in."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return not re.match(rb'\{"format":\d+,"kind":', file.read(30))
+    return True
 
 
 def with_notes(checks: Checks) -> list[SolverResult]:

@@ -46,7 +46,7 @@ class Result(schema.Result, frozen=True, kw_only=True, dict=True):
 
     def save(self, path: options.StrPath) -> None:
         options.destination("save", path)
-        options.spare_inputs("save", path, store.inputs_of(self))
+        options.spare_inputs("save", path, store.inputs_of(self, Path(path)))
         files.replace(Path(path), store.encode(self))
 
     def __str__(self) -> str:

@@ -95,7 +95,10 @@ class Checks:
 
     def opened(self) -> list[Path]:
         """The user's files that the solvers were seen to read."""
-        paths = {path for each in list(self.checked.values()) for path in each.ways.opened()}
+        paths: set[Path] = set()
+        for ways in (each.ways for each in list(self.checked.values())):
+            tree = ways.solver.old_tree
+            paths.update(map(tree.today, ways.opened()) if tree else ways.opened())
         return users_own(paths, self._workspace.root) if paths else []
 
     def _finish(self, solver: Solver) -> None:

@@ -53,7 +53,7 @@ def report(
         result = rebased(result, baseline)
     if path and path.exists() and path.samefile(source):
         raise InputError(f"--out {path} would overwrite the result that it reports")
-    options.spare_inputs("--out", path, store.inputs_of(result))
+    options.spare_inputs("--out", path, store.inputs_of(result, path))
     chosen = form or _format_for(path)
     if FORMATS[chosen].needs_timings and not result.timings:
         raise InputError(f"{source}: has no timings for {chosen}. Use `run` first.")

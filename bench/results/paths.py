@@ -14,9 +14,11 @@ from msgspec.structs import replace
 from bench.results.schema import Failure, Result, SolverResult
 
 _PART = r"""[^\s/\\"'`:;,()<>\[\]]+"""
-_BEGINS = r"(?:(?<![\w.~/\\)\]>])|(?<=-[ILB]))"
-_WHOLE_PATH = re.compile(rf"{_BEGINS}(/|[A-Z]:\\)({_PART})(?:[/\\]{_PART})+")
-_SCRATCH = re.compile(r"""[^\s"'(]*ladderbench-\w{8}[/\\][^\s"']*(?=[/\\])""")
+_QUOTED_PART = r"""[^\n/\\"']+"""  # which may hold spaces
+_BEGINS = r"(?:(?<![\w.~/\\)\]>])|(?<=-[ILB])|(?<=file://))"
+_REST = rf"""(?:[/\\]{_QUOTED_PART})+(?=["'](?!\w))|(?:[/\\]{_PART})+"""
+_WHOLE_PATH = re.compile(rf"{_BEGINS}(/|[A-Z]:\\)({_PART})(?:{_REST})")
+_SCRATCH = re.compile(r"""[^\s"'(]*ladderbench-\w{8}[/\\]tmp\w{8}[^\s"']*(?=[/\\])""")
 _SAME_EVERYWHERE = ("dev", "proc")
 
 

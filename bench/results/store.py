@@ -1,5 +1,7 @@
 """Saved results: numbered files under .bench/runs/ in the working folder."""
 
+import hashlib
+import os
 import re
 from collections.abc import Iterator
 from itertools import count
@@ -10,6 +12,7 @@ import msgspec
 from bench.errors import InputError
 from bench.results import files, version_1_0
 from bench.results.schema import FORMAT, Result
+from bench.wording import one_line
 
 RUNS = Path(".bench", "runs")
 MOST_BYTES = 256 * 2**20
@@ -69,15 +72,23 @@ def saved() -> dict[int, Path]:
     return dict(sorted((int(path.stem), path) for path in paths))
 
 
-def inputs_of(result: Result) -> list[str]:
-    """The user's files that its job read. Before `inputs` was saved, only the sources are known."""
-    sources = [solver.source for solver in result.solvers]
-    words = [word for source in sources for word in (source, *source.split())]
-    return [
-        *result.inputs,
-        *words,
-        *(re.sub(r"(:[\w.]+)?(@.*)?$", "", word, count=1) for word in words),
-    ]
+def input_name(path: Path) -> str:
+    """How a result records an input: by its place in the working folder, or else by a hash."""
+    real = Path(os.path.realpath(path))
+    if real.is_relative_to(Path.cwd()):
+        return one_line(str(real.relative_to(Path.cwd())))
+    return "#" + hashlib.sha256(bytes(real)).hexdigest()[:16]
+
+
+def inputs_of(result: Result, wanted: Path | None) -> list[str | Path]:
+    """The user's files that its job read, as far as they can be told. `wanted` may be one.
+
+    Before `inputs` was saved, only the sources are known.
+    """
+    words = [word for each in result.solvers for word in (each.source, *each.source.split())]
+    files = [re.sub(r"(:[\w.]+)?(@.*)?$", "", word, count=1) for word in words]
+    matched = [wanted] if wanted and input_name(wanted) in result.inputs else []
+    return [*matched, *result.inputs, *words, *files]
 
 
 def number_of(path: Path) -> int | None:

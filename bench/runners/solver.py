@@ -77,6 +77,10 @@ class OldTree:
                 return original if is_whole and path.stat().st_mtime < self.written else None
         return None
 
+    def today(self, path: Path) -> Path:
+        """Where a file of the copy belongs among the user's. Any other path stays as it is."""
+        return self.root / path.relative_to(self.copy) if path.is_relative_to(self.copy) else path
+
     def moved(self, path: Path) -> Path:
         """Its place in the copy, if it has one."""
         if path.is_relative_to(self.root) and not path.is_relative_to(self.copy.parent):

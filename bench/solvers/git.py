@@ -35,6 +35,8 @@ class Repository:
             "git",
             "--no-optional-locks",
             "--literal-pathspecs",
+            # Writing a split index of our own would expire the parts that the user's index needs.
+            *("-c", "core.splitIndex=false"),
             "-C",
             str(self.root),
             *arguments,
@@ -51,8 +53,9 @@ class Repository:
             raise InputError(f"git cannot read {self.root}: {said}. @last works without git.")
         return os.fsdecode(done.stdout)
 
-    def names(self, command: str, *arguments: str) -> list[str]:
-        return [name for name in self.ask(command, "-z", *arguments).split("\0") if name]
+    def names(self, command: str, *arguments: str, **env: str) -> list[str]:
+        said = self.ask(command, "-z", *arguments, given="", **env)
+        return [name for name in said.split("\0") if name]
 
     def name_of(self, path: Path) -> str:
         """A link keeps its own name, though the folders above it may be links too."""
@@ -142,8 +145,9 @@ class Repository:
             nothing = self.ask("hash-object", "--stdin").strip()
             entry = "--add", "--replace", "--cacheinfo", f"100644,{nothing},{name}"
             self.ask("update-index", *entry, GIT_INDEX_FILE=index)
-            renames = self.ask("diff-index", "-z", *_RENAMES, commit, GIT_INDEX_FILE=index)
-        return _source_of(name, renames.split("\0")[:-1])
+            return _source_of(
+                name, self.names("diff-index", *_RENAMES, commit, GIT_INDEX_FILE=index)
+            )
 
     @contextmanager
     def _index_of(self, commit: str) -> Iterator[str]:

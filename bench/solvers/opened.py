@@ -3,6 +3,7 @@
 import filecmp
 import hashlib
 import os
+import re
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,6 +16,14 @@ from bench.runners.solver import OldTree, Solver
 from generators.imports import OUR_PACKAGES, is_installed
 
 _HOME = Path(__file__).resolve().parents[2]
+# Ways of learning what a file holds, or whether it is there, that no audit event shows.
+_UNSEEN_BY_PYTHON = re.compile(
+    r"\b(?:l?exists|is_?(?:file|dir)|l?stat|access|get(?:size|mtime)|listdir|scandir|iterdir|walk"
+    r"|[ir]?glob|find_spec|File)\(|\b(?:ctypes|cffi|CDLL)\b"
+)
+_UNSEEN_ELSEWHERE = re.compile(
+    r"\b(?:\w*open\w*|l?stat|access)\s*\(|fstream|filesystem|\b(?:fs|path)::"
+)
 _OF_THE_SYSTEM = ["/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share", "/usr/include"]
 
 
@@ -59,8 +68,12 @@ def are_identical(one: Ways, other: Ways, scratch: Path) -> bool:
         return False
     if a.target != b.target and "__file__" in a.snapshot.text:  # it may go by its own name
         return False
-    if one.started_a_process or other.started_a_process:
-        return False
+    if not any(tree.is_as_now for tree in (a.old_tree, b.old_tree) if tree):
+        unseen = _UNSEEN_BY_PYTHON if a.kind == "file" else _UNSEEN_ELSEWHERE
+        if one.started_a_process or other.started_a_process:
+            return False
+        if a.is_a_module and any(map(unseen.search, a.snapshot.texts.values())):
+            return False
     return _contents(one, scratch) == _contents(other, scratch)
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from time import time
 
 from bench.errors import InputError
@@ -13,8 +13,7 @@ from bench.runners.program.languages import BY_SUFFIX
 from bench.runners.solver import OldTree, Snapshot
 from bench.solvers import notes, sources, trees
 from bench.solvers.git import Repository
-
-_MOST_DELETED_READ = 200  # beyond so many, a deleted source is taken for a solver unread
+from generators.decoding import decode
 
 
 class NotThen(InputError):
@@ -109,17 +108,20 @@ def _exported(repository: Repository, commit: str, name: str, workspace: Workspa
 
 
 def _deleted_solvers(repository: Repository, commit: str, function: str | None) -> Iterator[str]:
-    """A file that was renamed and rewritten looks to git like one deleted and another added."""
-    solves = re.compile(
-        rf"\b(?:solve|{sources.COMPILED_FUNCTION}|{re.escape(function or 'solve')})\b"
+    """A solver that was renamed and rewritten looks to git like one deleted and another added.
+
+    Its old file may still be there, to import the new one.
+    """
+    names = "|".join(["solve", sources.COMPILED_FUNCTION, re.escape(function or "solve")])
+    mentions, defines = (
+        re.compile(rf"\b(?:{names})\b"),
+        re.compile(rf"\b(?:def|int|fn) (?:{names})\("),
     )
-    gone = [
-        name
-        for name in repository.entries(commit)
-        if PurePosixPath(name).suffix.lower() in BY_SUFFIX and not (repository.root / name).exists()
-    ]
-    for name in gone[:_MOST_DELETED_READ]:
-        text = repository.ask("cat-file", "blob", f"{commit}:{name}")
-        if solves.search(text) or notes.is_a_solution(text, PurePosixPath(name).suffix.lower()):
+    changed = repository.names("diff-index", "--name-only", "--diff-filter=DM", commit)
+    for name in (each for each in changed if Path(each).suffix.lower() in BY_SUFFIX):
+        then, file = repository.ask("cat-file", "blob", f"{commit}:{name}"), repository.root / name
+        if file.is_file():
+            if defines.search(then) and not defines.search(decode(file.read_bytes())):
+                yield name
+        elif mentions.search(then) or notes.is_a_solution(then, file.suffix.lower()):
             yield name
-    yield from gone[_MOST_DELETED_READ:]

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from bench.errors import InputError
@@ -62,7 +61,7 @@ def borrow(tree: OldTree, today: Iterable[Path], workspace: Workspace) -> OldTre
     withheld = [
         path
         for path in wanted.values()
-        if path.name.startswith(".") or home.is_relative_to(path.parent) or _leads_to(path, home)
+        if _is_hidden(path) or home.is_relative_to(path.parent) or _leads_to(path, home)
     ]
     contents = {place: _files_of(path) for place, path in wanted.items() if path not in withheld}
     may_link = workspace.confines == "nothing" or landlock.version() > 0
@@ -89,17 +88,29 @@ def _is_free(place: Path, tree: OldTree) -> bool:
     return is_inside and place.name != "__pycache__" and not os.path.lexists(place)
 
 
+def _is_hidden(path: Path) -> bool:
+    """Whether it is hidden, or is a link to something in a hidden folder, such as ~/.ssh."""
+    beyond = set(Path(os.path.realpath(path)).parts) - set(path.parent.resolve().parts)
+    return any(part.startswith(".") for part in (path.name, *beyond))
+
+
 def _leads_to(path: Path, folder: Path) -> bool:
     return folder.is_relative_to(os.path.realpath(path))
 
 
 def _files_of(path: Path) -> dict[Path, int] | None:
     """It and all that it holds, with their sizes. None if those are too many."""
-    walked = (Path(top, name) for top, *names in os.walk(path) for group in names for name in group)
-    found = [path, *islice(walked, _MOST_FILES_IN_A_FOLDER)]
+    found = [path]
     with suppress(OSError):
-        if len(found) <= _MOST_FILES_IN_A_FOLDER:
-            return {each: each.stat().st_size for each in found}
+        for each in found:
+            if len(found) > _MOST_FILES_IN_A_FOLDER:
+                return None
+            found += (
+                (inside for inside in each.iterdir() if not _is_hidden(inside))
+                if each.is_dir()
+                else ()
+            )
+        return {each: each.stat().st_size for each in found if each.exists()}
     return None
 
 

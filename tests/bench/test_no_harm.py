@@ -11,6 +11,8 @@ import psutil
 import pytest
 
 from bench import api
+from bench.results.paths import without_local_paths
+from bench.results.schema import Result, SolverResult
 from bench.runners.sandbox import landlock
 
 BRIEF = "--boards", 30, "--cells", 100
@@ -78,6 +80,8 @@ def test_every_kind_of_job_leaves_the_users_files_as_they_were(cli, home, data):
         (["check", "class"], "class/README.md"),
         (["check", "mine.py"], "table.json"),
         (["check", "mine.py"], "computed.json"),
+        (["check", "mine.py@HEAD"], "table.json"),
+        (["check", "mine.py@HEAD"], "computed.json"),
         (["check", "--cases", "boards.txt"], "boards.txt"),
         (["check", "--command", "sh script"], "script"),
         (["run", "notes.md"], "notes.md"),
@@ -94,6 +98,7 @@ def test_json_refuses_an_input_of_the_job(cli, arguments, target):
     for name in "boards.txt", "table.json", "computed.json", "script", "class/README.md":
         cli.write(name, "0 0")
     (cli.folder / "link.json").symlink_to("notes.md")
+    cli.commit()
     before = files_in(cli.folder)
     assert "job's own inputs" in cli(*arguments, "--json", target, status=2).stderr
     assert files_in(cli.folder) == before
@@ -102,10 +107,13 @@ def test_json_refuses_an_input_of_the_job(cli, arguments, target):
 def test_an_export_refuses_what_its_job_read_and_keeps_a_files_mode(cli):
     cli.write("notes.md", f"```python\n{RIGHT}```\n")
     cli.write("boards.txt", "0 0")
+    cli.write("../table.txt", "")
+    mine = cli.solver("mine", "return right(board)", "open('../table.txt'), 'copy.json'")
     for name in "copy.json", "report.md":
         (cli.folder / cli.write(name, "")).chmod(0o640)
     cli("check", "notes.md", "--cases", "boards.txt", "--json", "copy.json")
-    for name in "notes.md", "boards.txt":
+    cli("check", "notes.md", mine, "--cases", "boards.txt", "--json", "copy.json")
+    for name in "notes.md", "boards.txt", "../table.txt":
         assert "job's own inputs" in cli("report", "--out", name, status=2).stderr
     cli("report", "--out", "report.md")
     for path in cli.folder / "copy.json", cli.folder / "report.md":
@@ -142,6 +150,22 @@ def test_a_shared_report_holds_no_path_that_was_not_typed(cli, data):
             assert str(local) not in rest
     for short in 'File "deep folder/crashes.py"', 'File "json/decoder.py"', 'File "../helper.py"':
         assert short in shared[0]
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ('File "/usr/lib/Secret Client/a.py", line 1', 'File ".../a.py", line 1'),
+        ("at file:///usr/lib/a.mjs:3:1", "at file://.../a.mjs:3:1"),
+        ("/usr/include/a.h:3: 'n' isn't/wasn't here", ".../a.h:3: 'n' isn't/wasn't here"),
+        ("ladderbench-practice/week/a.py", "ladderbench-practice/week/a.py"),
+        ('open("/dev/stdin"); n /two/ 3', 'open("/dev/stdin"); n /two/ 3'),
+    ],
+)
+def test_a_path_is_shortened_and_nothing_else(said, shown):
+    solver = SolverResult(name="a", verdict="crash", detail=said)
+    result = Result(format=1, kind="check", seed=0, solvers=[solver])
+    assert without_local_paths(result).solvers[0].detail == shown
 
 
 @pytest.mark.usefixtures("no_sanitizers")

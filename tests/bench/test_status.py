@@ -23,9 +23,10 @@ def test_a_solver_that_was_renamed_and_rewritten_is_not_new(cli):
     (cli.folder / "tool.py").unlink()
     gate = "run", cli.write("fast.py", FIVE_TIMES), "--baseline", "fast.py@HEAD", *GATE
     assert "The solver is new" in cli(*gate).stdout
+    cli.write("mine.py", "from fast import solve")
+    cli(*gate, "--undecided-status", 125, status=125)
     (cli.folder / "mine.py").unlink()
     assert "has mine.py, which is gone" in " ".join(cli(*gate, status=2).stdout.split())
-    cli(*gate, "--undecided-status", 125, status=125)
     cli("run", "fast.py", "--baseline", "mine.py@HEAD", *GATE, status=1)
 
 
@@ -41,6 +42,17 @@ def test_identical_sources_pass_untimed_unless_they_read_other_data(cli):
     cli("run", mine, "--baseline", "mine.py@last", *GATE)
     assert cli.result["timings"] == []
     cli.write("times.txt", "5")
+    cli("run", mine, "--baseline", "mine.py@HEAD", *GATE, status=1)
+
+
+def test_a_source_that_may_read_unseen_is_timed_if_anything_has_changed(cli):
+    times = "TIMES = 1 if os.path.exists('FAST') else 5"
+    mine = cli.solver("mine", "return [right(board) for _ in range(TIMES)][0]", times)
+    cli.write("FAST", "")
+    cli.commit()
+    cli("run", mine, "--baseline", "mine.py@HEAD", *GATE)
+    assert cli.result["timings"] == []
+    (cli.folder / "FAST").unlink()
     cli("run", mine, "--baseline", "mine.py@HEAD", *GATE, status=1)
 
 

@@ -1,7 +1,6 @@
 """A solver that has been imported in a worker, and all that can be done with it."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -28,12 +27,12 @@ from bench.runners.module.starting import CAN_FORK, Lineage
 from bench.runners.process import system
 from bench.runners.process.workspace import Workspace
 from bench.runners.program import build, toolchain
+from bench.runners.sandbox import refusals
 from bench.runners.sandbox.enclosure import Enclosure, may_run_edits
 from bench.runners.solver import Solver
 from generators import Batch, Board
 
 _CONTROL = Solver("control", "plug-in", "impls.python_bfs", "", "")
-_VARIABLE = re.compile(r"""\b(?:environ|getenv)\b(?:\.get)?[\[(]\s*["'](\w+)""")
 
 
 class ModuleWays:
@@ -103,28 +102,21 @@ class ModuleWays:
     def opened(self) -> set[Path]:
         if library := self._prepared.library:
             return toolchain.dependencies(library.parent)
-        return set(filter(self._enclosure.can_read, self._reads().files))
+        return set(filter(self._enclosure.can_read, reads.logged(self._prepared.log).files))
 
     def withheld(self) -> list[str]:
-        apart = isolation(self.solver, self._enclosure)
-        if not (apart and self.solver.snapshot):
-            return []
-        files = (path for path in self._reads().files if not self._enclosure.can_read(path))
-        named = {
-            name for text in self.solver.snapshot.texts.values() for name in _VARIABLE.findall(text)
-        }
-        variables = named.intersection(os.environ).difference(apart.env)
-        return sorted([*map(str, filter(os.path.isfile, files)), *(f"${v}" for v in variables)])
+        apart, seen = isolation(self.solver, self._enclosure), reads.logged(self._prepared.log)
+        variables = set(os.environ).difference(apart.env if apart else os.environ)
+        if not self._prepared.library:  # whose calls of getenv cannot be seen
+            variables &= seen.unset_variables
+        return refusals.done_without(self._enclosure, seen.files, variables)
 
     @property
     def started_a_process(self) -> bool:
-        return self._reads().started_a_process
+        return reads.logged(self._prepared.log).started_a_process
 
     def stop(self) -> None:
         self._session.stop()
-
-    def _reads(self) -> reads.Reads:
-        return reads.logged(self._prepared.log) if self._prepared.log else reads.Reads(set(), False)
 
     @cached_property
     def _editor(self) -> Preparer:

@@ -127,7 +127,7 @@ def _around(folder: Path, private: Collection[Path]) -> Iterator[Path]:
 def _started_by(program: Path) -> Iterator[Path]:
     """The programs that a short wrapper script names."""
     with suppress(OSError), program.open("rb") as file:
-        text = os.fsdecode(file.read(_MOST_SCRIPT_BYTES))
+        text = file.read(_MOST_SCRIPT_BYTES).decode(errors="replace")
         for home, name in _PATH_IN_A_SCRIPT.findall(text) if text.startswith("#!") else []:
             path = Path(f"{home_folder() if home else ''}{name}")
             if "\0" not in name and path.is_file() and os.access(path, os.X_OK):

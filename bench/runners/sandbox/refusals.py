@@ -2,10 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterable, Set
 from dataclasses import replace
 from pathlib import Path
 
 from bench.runners.interface import Fault
+from bench.runners.sandbox import readable
 from bench.runners.sandbox.enclosure import Enclosure
 from bench.wording import one_line, shortened
 
@@ -20,6 +22,7 @@ _MISSING_MODULE = re.compile(r"(?:No module named '|Cannot find module '(?=\./))
 _MISSING_FILE = re.compile(
     r"No such file or directory: '([^']+)'|FileNotFoundError: (.+) not found"
 )
+_STRING = re.compile(r"""(?<=["'])[^"'\n]{1,200}(?=["'])""")
 _MISSING_VARIABLE = re.compile(r"KeyError: '(\w+)'")
 
 
@@ -51,6 +54,24 @@ def excused(fault: Fault, enclosure: Enclosure) -> Fault:
     return fault
 
 
+def done_without(enclosure: Enclosure, tried: Iterable[Path], variables: Set[str]) -> list[str]:
+    """What a solver went on without: of the files that it `tried`, and of what its strings name.
+
+    `variables` are the user's that it does not have.
+    """
+    snapshot, tree = enclosure.solver.snapshot, enclosure.solver.old_tree
+    source = "\n".join(snapshot.texts.values()) if snapshot else ""
+    strings = set(_STRING.findall(source))
+    files = [path for path in tried if not enclosure.can_read(path)]
+    if enclosure.isolated:
+        at_home = strings if re.search(r"home\(|~|HOME", source) else ()
+        files += [readable.home_folder() / name.lstrip("~/") for name in at_home]
+    parts = {part for string in strings for part in string.split("/")}
+    lacking = [name for name in (tree.lacks if tree else ()) if name in parts]
+    named = [f"${name}" for name in variables & strings]
+    return sorted({*map(str, filter(os.path.isfile, files)), *lacking, *named})
+
+
 def _misses_what_is_outside(said: str, enclosure: Enclosure) -> bool:
     """Whether a module, a file or a variable that it did not find is there for the user."""
     solver = enclosure.solver
@@ -63,7 +84,11 @@ def _misses_what_is_outside(said: str, enclosure: Enclosure) -> bool:
     if not solver.is_a_module:  # a judge gives a program no files or variables either
         return False
     if file := _MISSING_FILE.search(said):
-        paths = [folder / (file[1] or file[2]) for folder in [*beside, Path.cwd()]]
-        return not solver.old_tree and any(map(os.path.exists, paths))
+        path = Path(file[1] or file[2])
+        if path.is_relative_to(enclosure.home):
+            return os.path.exists(readable.home_folder() / path.relative_to(enclosure.home))  # noqa: PTH110
+        return not solver.old_tree and any(
+            map(os.path.exists, (f / path for f in [*beside, Path.cwd()]))
+        )
     variable = _MISSING_VARIABLE.search(said)
     return variable is not None and variable[1] in os.environ

@@ -217,6 +217,65 @@ def test_in_the_sandbox_it_is_stopped_or_noted(project, cli, monkeypatch):
     assert (project.ask("tries.py@HEAD")[0], project.withheld) == (0, ["$WIDTH", str(table)])
 
 
+@pytest.mark.parametrize(
+    ("prelude", "withheld"),
+    [
+        ("ANSWER = int('FAST' in os.environ)", ["$FAST"]),
+        ("ANSWER = 0\ndef unused(): return os.environ['FAST']", []),
+        ("ANSWER = int(os.path.exists('.fast'))", [".fast"]),
+        ("ANSWER = int((Path.home() / 'fast').exists())", ["{home}/fast"]),
+    ],
+)
+def test_what_it_goes_on_without_is_named(project, cli, home, monkeypatch, prelude, withheld):
+    monkeypatch.setenv("FAST", "1")
+    monkeypatch.setenv("HOME", str(home))
+    project.solver(prelude, "mine.py")
+    cli.commit()
+    for path in cli.folder / ".fast", home / "fast":
+        path.touch()
+    assert project.ask("mine.py@HEAD")[0] == 0
+    assert project.withheld == [name.format(home=home) for name in withheld]
+
+
+@pytest.mark.parametrize(
+    "prelude",
+    [
+        "sys.path.append('{home}')\nfrom library import *",
+        "exec(open(Path.home() / 'library.py').read())",
+    ],
+)
+def test_what_it_cannot_find_in_the_sandbox_is_no_crash(project, cli, home, monkeypatch, prelude):
+    monkeypatch.setenv("HOME", str(home))
+    (home / "library.py").write_text("ANSWER = 1")
+    project.solver(prelude.format(home=home), "mine.py")
+    cli.commit()
+    assert project.ask("mine.py")[0] == 1
+    with pytest.raises(CannotRun, match="sandbox stopped it"):
+        project.ask("mine.py@HEAD")
+
+
+def test_no_hidden_file_is_borrowed(project, cli, home):
+    mine = project.solver("ANSWER = 1")
+    cli.commit()
+    for name in ".env", "deploy/.env", "deploy/notes", "../home/.ssh/id":
+        cli.write(name, "")
+    (cli.folder / "keys").symlink_to(home / ".ssh")
+    copy = project.resolve(f"{mine}@HEAD")[0].old_tree.copy
+    assert {path.name for path in copy.rglob("*")} == {"solvers", "mine.py", "deploy", "notes"}
+
+
+def test_following_a_move_leaves_a_split_index_alone(project, cli):
+    project.solver("ANSWER = 1", "old.py")
+    cli.commit()
+    project.git("config", "core.splitIndex", "true")
+    project.git("mv", "old.py", "mine.py")
+    parts = set((cli.folder / ".git").glob("sharedindex.*"))
+    for part in parts:
+        os.utime(part, (0, 0))
+    assert project.ask("mine.py@HEAD")[0] == 1
+    assert set((cli.folder / ".git").glob("sharedindex.*")) == parts != set()
+
+
 def test_an_untracked_file_stands_in_and_is_named_if_it_is_newer(project, cli):
     mine = project.solver("ANSWER = sum(int(open(f'{n}/a').read()) for n in ('new', 'old'))")
     cli.commit()

@@ -2,6 +2,7 @@
 
 import importlib
 import linecache
+import os
 import pickle
 import sys
 import traceback
@@ -51,6 +52,8 @@ class Prepared:
             == self.source_path
         ]
         told = "".join(traceback.format_exception(type(error), error, frames))
+        if isinstance(error, ModuleNotFoundError):
+            told += "".join(f"Permission denied: {path!r}\n" for path in _hidden(error.name or ""))
         status = error.code if isinstance(error, SystemExit) else None
         return Fault(
             "memory" if isinstance(error, MemoryError) else "crash",
@@ -105,6 +108,16 @@ def load(prepared: Prepared) -> Loaded:
     return Loaded(
         solve, solve_batch, max_cells, prepared.fault, _filename(prepared, module, solve), idle_call
     )
+
+
+def _hidden(module: str) -> Iterator[str]:
+    """Python passes over a folder that it may not list. These are such folders with the module."""
+    for place in (os.path.join(folder, *module.split(".")) for folder in sys.path):  # noqa: PTH118
+        if any(map(os.path.exists, [place, f"{place}.py"])):
+            try:
+                next(Path(place).parent.iterdir())
+            except PermissionError:
+                yield str(Path(place).parent)
 
 
 def _filename(prepared: Prepared, module: object, solve: object) -> str:

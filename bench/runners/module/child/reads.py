@@ -1,4 +1,4 @@
-"""Log every file that the solver opens, through Python's audit events."""
+"""Log every file that the solver opens, through audit events, and each variable that it misses."""
 
 import os
 import shutil
@@ -9,13 +9,14 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
-_READ, _WRITTEN, _STARTED = b"r", b"w", b"p"
+_READ, _WRITTEN, _STARTED, _UNSET = b"r", b"w", b"p", b"$"
 _STARTING = ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.system")
 
 
 @dataclass(frozen=True)
 class Reads:
     files: set[Path]  # that it tried to read, but for those that it wrote anew itself
+    unset_variables: set[str]  # that it looked for
     started_a_process: bool  # whose reads cannot be seen
 
 
@@ -52,13 +53,25 @@ def start_logging(log: int, old_tree: Path | None) -> None:
                 if writes and old_tree and Path(path).is_relative_to(old_tree):
                     _unshare(Path(path))
 
+    class Watched(os._Environ):  # type: ignore[type-arg]
+        def __getitem__(self, name: str) -> Any:
+            try:
+                return super().__getitem__(name)
+            except KeyError:
+                record(_UNSET + os.fsencode(name))
+                raise
+
+    os.environ.__class__ = Watched
     sys.addaudithook(hear)
 
 
-def logged(log: Path) -> Reads:
-    entries = log.read_bytes().split(b"\0") if log.exists() else []
-    read, written = ({e[1:] for e in entries if e[:1] == kind} for kind in (_READ, _WRITTEN))
-    return Reads({Path(os.fsdecode(name)) for name in read - written}, _STARTED in entries)
+def logged(log: Path | None) -> Reads:
+    entries = log.read_bytes().split(b"\0") if log and log.exists() else []
+    read, written, unset = (
+        {os.fsdecode(entry[1:]) for entry in entries if entry[:1] == kind}
+        for kind in (_READ, _WRITTEN, _UNSET)
+    )
+    return Reads(set(map(Path, read - written)), unset, _STARTED in entries)
 
 
 def _unshare(file: Path) -> None:
