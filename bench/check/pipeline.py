@@ -20,6 +20,7 @@ from bench.runners.opening import open_solver
 from bench.runners.process.workspace import Workspace
 from bench.runners.program.languages import tree_of
 from bench.runners.retry import Slots, until_sure
+from bench.runners.sandbox import refusals
 from bench.runners.sandbox.enclosure import is_confined, may_run_edits
 from bench.runners.solver import Solver
 from bench.solvers.opened import users_own
@@ -194,18 +195,24 @@ def _result(checked: Checked) -> SolverResult:
 
 
 def _silent_refusal(checked: Checked) -> Fault | None:
-    """A program may go on after the sandbox has refused it something, and then fail for that.
+    """A solver may go on after the sandbox has refused it something, and then fail for that.
 
-    That is looked for if it crashed or gave no answer, or has never given a second answer.
+    A board that it got right is the control, unless it gives one answer to every board. One whose
+    answers vary and are all wrong was plainly not stopped.
     """
-    answered = checked.evidence.sweeps[0].answered if checked.evidence.findings else []
+    if not checked.evidence.findings:
+        return None
+    finding, answered = checked.evidence.findings[0], checked.evidence.sweeps[0].answered
+    fault, snapshot = finding.fault, checked.ways.solver.snapshot
     is_stuck = len({got for _, got, _ in answered}) <= 1
-    for finding in checked.evidence.findings[:1]:
-        fault = finding.fault
-        if is_stuck or fault.verdict == "crash" or isinstance(fault.got, str):
-            passed = (board for board, got, right in answered if got == right and not is_stuck)
-            return checked.ways.refusal(finding.board, next(passed, None))
-    return None
+    passed = next((board for board, got, right in answered if got == right and not is_stuck), None)
+    if not is_stuck and fault.verdict != "crash" and not isinstance(fault.got, str):
+        from bench.runners.sandbox.harmless import is_harmless
+
+        if fault.verdict != "wrong" or passed is None or (snapshot and is_harmless(snapshot)):
+            return None
+    refusal = checked.ways.refusal(finding.board, passed)
+    return refusal and refusals.with_sequel(refusal, fault)
 
 
 def _remarks_on_a_pass(checked: Checked) -> Iterator[Remark]:

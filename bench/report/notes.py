@@ -40,6 +40,8 @@ _SENTENCES = {
     "no-repair": "No repair was found among the {value:,} likeliest edits.",
     "no-search": "It could not search for a repair, because copies of it could not be built, or "
     "did not run as it does. In Java they need JDK 11 or later, and cannot use the class IO.",
+    "copies-stopped": "It could not search for a repair, because the sandbox stopped its copies "
+    "from reaching outside their scratch folder. If you trust it, add --no-sandbox.",
     "shared-search": "The files shared the search for repairs. Check one file alone for a full "
     "search.",
     "repeated-cases": "{value:,} of the cases repeat an earlier board. Each board is timed only "

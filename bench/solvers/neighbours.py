@@ -1,14 +1,19 @@
 """Which of the files around a solver are its own, and so may be read from inside the sandbox."""
 
+import glob
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from bench.runners.program import flags
+from bench.runners.program.languages import BY_SUFFIX
 from bench.runners.sandbox import readable
 from bench.runners.solver import Solver
-from bench.solvers import snapshots
+from bench.solvers import notes, pyfile, snapshots
+from generators.decoding import decode
 
 
 class Submissions:
@@ -24,7 +29,7 @@ class Submissions:
         return lambda name: read(name) if self._may_use(own, _real(path.parent / name)) else None
 
     def placed(self, solver: Solver) -> Solver:
-        """It may read a sub-folder that it has to itself, but no other submission as its data."""
+        """The submission with what it may read. That is never another submission, as its data."""
         assert solver.snapshot
         path, texts = solver.snapshot.path, solver.snapshot.texts
         others = self._submissions - {_real(path)}
@@ -34,11 +39,18 @@ class Submissions:
             if name in texts or _real(path.parent / name) not in others
         }
         solver = with_own_files(replace(solver, snapshot=replace(solver.snapshot, files=files)))
-        helpers = {_real(path.parent / name) for name in texts}
-        taken = {folder for other in others - helpers for folder in other.parents}
-        above = (_real(path.parent) / path.name).parents
-        own = [folder for folder in above if self._folder in folder.parents and folder not in taken]
+        rivals = self._solutions - {_real(path.parent / name) for name in texts}
+        taken = {*others, *(folder for rival in rivals for folder in rival.parents)}
+        places = list((_real(path.parent) / path.name).parents)
+        if solver.is_a_module:
+            places += map(_real, _data_beside(path, texts[path.name]))
+        own = [each for each in places if self._folder in each.parents and each not in taken]
         return replace(solver, readable=(*solver.readable, *own))
+
+    @cached_property
+    def _solutions(self) -> set[Path]:
+        """A helper in an author's sub-folder may have been taken for a submission too."""
+        return {p for p in self._submissions if not self._author(p) or not _is_a_helper(p)}
 
     def _may_use(self, own: Path, file: Path) -> bool:
         if file == own:
@@ -73,6 +85,21 @@ def with_named_files(command: Solver) -> Solver:
     helpers = [each.path.parent / name for each in taken for name in each.files]
     folders = tuple(path.parent for path in sources)
     return replace(command, readable=(*named, *helpers), listable=folders)
+
+
+def _data_beside(path: Path, source: str) -> Iterator[Path]:
+    """The files that share a module's name, and the folders that its strings name."""
+    yield from path.parent.glob(f"{glob.escape(path.stem)}.*")
+    for name in {string.partition("/")[0] for string in pyfile.strings(source)}:
+        if re.fullmatch(r"\w[\w .-]{0,99}", name) and os.path.isdir(path.parent / name):  # noqa: PTH112
+            yield path.parent / name
+
+
+def _is_a_helper(path: Path) -> bool:
+    content, suffix = snapshots.from_disk(path)(path.name), path.suffix.lower()
+    return bool(
+        content and suffix in BY_SUFFIX and not notes.is_a_solution(decode(content), suffix)
+    )
 
 
 def _real(path: Path) -> Path:

@@ -81,11 +81,13 @@ def _used_by(name: str, suffix: str, source: str) -> Iterator[str]:
         found = re.findall(r'#\s*include\s*"([^"\n]+)"', code)
         found += [each for each in re.findall(r'"([^"\n]+)"', code) if each.endswith(_HEADERS)]
     elif suffix == ".js":
-        found = [f"{n}.js" for n in re.findall(r"""require\(\s*['"](\./.+?)(?:\.js)?['"]""", code)]
+        required = re.findall(r"""require\(\s*['"](\./[^'"\n]+)""", code)
+        found = [each + end for each in required for end in ("", ".js", ".json", "/index.js")]
     elif suffix == ".rs":
         found = re.findall(r'(?:include\w*!\(|path\s*=)\s*"([^"\n]+)"', code)
         modules = re.findall(r"\bmod\s+(\w+)\s*;", code)
-        for place, end in product(["", f"{Path(name).stem}/"], [".rs", "/mod.rs"]):
+        places = [Path(name).stem, *re.findall(r"\bmod\s+(\w+)\s*\{", code)]
+        for place, end in product(["", *(f"{each}/" for each in places)], [".rs", "/mod.rs"]):
             found += [place + module + end for module in modules]
     elif suffix == ".java":
         classes = set(re.findall(r"\b[A-Z]\w*", bare(source)))

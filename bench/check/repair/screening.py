@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from bench.runners.interface import OVER_A_LIMIT, Copier, Fault, Trial
+from bench.runners.sandbox import refusals
 from generators import Board, reference
 
 _FIRST_FAILING = 5  # an edit that mends none of so many is given up
@@ -33,6 +34,7 @@ class Screening:
         self._answers = {board: reference.answer(board) for board in boards}
         self._seconds = _LEAST_SECONDS
         self.built = 0
+        self.is_stopped = False  # by the sandbox, even with no edit
 
     def measure(self, source: str, passing: Sequence[Board]) -> bool:
         """Learn from the unedited source how long a board may take, and whether copies work."""
@@ -41,7 +43,9 @@ class Screening:
             return False
         for board in passing[:8]:
             began = monotonic()
-            right += trial(board, 1) == self._answers[board]
+            got = trial(board, 1)
+            right += got == self._answers[board]
+            self.is_stopped |= isinstance(got, Fault) and got.cause == refusals.CAUSE
             times.append(monotonic() - began)
         self._seconds = max(_LEAST_SECONDS, 8 * min(times, default=0.02))
         return 2 * right >= len(times)

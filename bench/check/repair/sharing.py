@@ -52,6 +52,8 @@ def repair_all(checks: Checks, workspace: Workspace, progress: Progress, jobs: i
                 return None
             if nearest := search.nearest:
                 checks.results[result.name] = _with_lead(result, nearest.line, *nearest.change)
+            if search.screening.is_stopped:
+                return Remark("copies-stopped")
             if search.screening.built:
                 return Remark("no-repair", search.screening.built)
         return Remark("no-search")

@@ -1,6 +1,5 @@
 """A solver that has been imported in a worker, and all that can be done with it."""
 
-import os
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import replace
 from functools import cache, cached_property, partial
@@ -20,7 +19,8 @@ from bench.runners.interface import (
 from bench.runners.module import session
 from bench.runners.module.child import reads
 from bench.runners.module.child.loading import Prepared
-from bench.runners.module.preparing import Preparer, isolation, with_what_it_read
+from bench.runners.module.missed import refused, withheld
+from bench.runners.module.preparing import Preparer, with_what_it_read
 from bench.runners.module.runners import Batches, Calls
 from bench.runners.module.session import Session
 from bench.runners.module.starting import CAN_FORK, Lineage
@@ -94,7 +94,16 @@ class ModuleWays:
         return None
 
     def refusal(self, failed: Board, passed: Board | None) -> Fault | None:
-        return None  # Python raises an exception at a refusal, and the session reads that
+        def refused_on(board: Board) -> list[str]:
+            prepared = replace(self._prepared, log=self._workspace.folder() / "opened")
+            runner = Calls(Session(prepared, self._enclosure, self.limits))
+            runner.answer(Batch.from_boards([board]))
+            runner.stop()
+            return refused(prepared, self._enclosure)
+
+        if not refused(self._prepared, self._enclosure):
+            return None
+        return refusals.unusual(refused_on(failed), refused_on(passed) if passed else [])
 
     def remarks(self, board: Board) -> Iterable[Remark]:
         return ()
@@ -105,11 +114,7 @@ class ModuleWays:
         return set(filter(self._enclosure.can_read, reads.logged(self._prepared.log).files))
 
     def withheld(self) -> list[str]:
-        apart, seen = isolation(self.solver, self._enclosure), reads.logged(self._prepared.log)
-        variables = set(os.environ).difference(apart.env if apart else os.environ)
-        if not self._prepared.library:  # whose calls of getenv cannot be seen
-            variables &= seen.unset_variables
-        return refusals.done_without(self._enclosure, seen.files, variables)
+        return withheld(self._prepared, self._enclosure)
 
     @property
     def started_a_process(self) -> bool:
@@ -130,6 +135,8 @@ class ModuleWays:
     def _import_fault(self, fault: Fault) -> Fault:
         if fault.verdict in ("unavailable", "compile-error"):
             return fault
+        if stopped := refusals.unusual(refused(self._prepared, self._enclosure), []):
+            return refusals.with_sequel(stopped, fault)
         if trouble := self.machine_trouble(fault):
             return Fault("unavailable", trouble)
         verdict = "unavailable" if self.solver.kind == "plug-in" else fault.verdict

@@ -145,7 +145,9 @@ def _source(solver: Solver, copy: Path) -> Source:
     path, language = solver.snapshot.path, _language(solver)
     source = Source(language, solver.snapshot.text, path, copy, language.translate)
     others = (name for name in solver.snapshot.texts if name != path.name and ".." not in name)
-    beside = (n for n in others if n.endswith(".js") or (n.endswith(".rs") and "/" not in n))
+    beside = (
+        n for n in others if n.endswith((".js", ".json")) or (n.endswith(".rs") and "/" not in n)
+    )
     return replace(source, neighbours=tuple(beside))
 
 

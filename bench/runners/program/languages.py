@@ -113,6 +113,7 @@ _PYTHON_SYNTAX = (
 _JVM = (
     *("java", "-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Xmx{memory}m"),
     *("-DONLINE_JUDGE=1", "-DBOJ=1"),
+    *("-Duser.home=.", "-Djava.io.tmpdir=."),  # since it heeds neither HOME nor TMPDIR
 )
 _JAVAC = (
     *("javac", "-J-XX:-UsePerfData", "-J-XX:TieredStopAtLevel=1"),

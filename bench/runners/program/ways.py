@@ -88,8 +88,7 @@ class ProgramWays:
         usual = self._refused(program.build, passed) if passed else []
         with suppress(CannotRun):
             usual += self._refused(self._empty, failed) if self._empty else []
-        unusual = [each for each in refused if each not in usual]
-        return refusals.stopped(f"it was refused {unusual[-1]}") if unusual else None
+        return refusals.unusual(refused, usual)
 
     def remarks(self, board: Board) -> Iterator[Remark]:
         if self._source is None:

@@ -141,6 +141,13 @@ class Enclosure:
         real = Path(os.path.realpath(path))
         return not self.confined or any(map(real.is_relative_to, (self.root, *self._readable)))
 
+    def can_write(self, path: Path) -> bool:
+        own = [self.root, self.own_cache, *readable.DEVICES]
+        own += [self.solver.old_tree.copy] if self.solver.old_tree else []
+        return not self.confined or any(
+            map(Path(os.path.realpath(path)).is_relative_to, _resolved(own))
+        )
+
     def spawn(
         self, command: Sequence[str], env: Mapping[str, str], rules: Rules | None, **options: Any
     ) -> "subprocess.Popen[bytes]":

@@ -70,6 +70,8 @@ def toolchain(tools: Iterable[str], private: Collection[Path]) -> Iterator[Path]
     yield from (home_folder() / name for name in _VERSION_MANAGERS)
     named = [Path(value) for value in tool_variables().values() if value.startswith("/")]
     yield from public([*listed_in("PATH"), *named], private)
+    for shims in (folder for folder in listed_in("PATH") if folder.name == "shims"):
+        yield from _prefix(shims.parent, private)
     programs = [Path(found).absolute() for found in map(shutil.which, [*tools, *_HELPERS]) if found]
     for program in programs:
         programs += {program.resolve(), *_started_by(program)}.difference(programs)

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Set
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,7 +22,6 @@ _MISSING_MODULE = re.compile(r"(?:No module named '|Cannot find module '(?=\./))
 _MISSING_FILE = re.compile(
     r"No such file or directory: '([^']+)'|FileNotFoundError: (.+) not found"
 )
-_STRING = re.compile(r"""(?<=["'])[^"'\n]{1,200}(?=["'])""")
 _MISSING_VARIABLE = re.compile(r"KeyError: '(\w+)'")
 
 
@@ -45,7 +44,8 @@ def excused(fault: Fault, enclosure: Enclosure) -> Fault:
         if Path(name).name in fault.detail + source:
             why = f"it needs {one_line(name)}, which this old version does not have here"
             return Fault("unavailable", f"{why}:\n{fault.detail}", at=fault.at, cause=why)
-    for line in reversed(fault.detail.split("\n")) if enclosure.isolated else []:
+    lines = fault.detail.split("\n")[::-1] if enclosure.isolated else []
+    for line in sorted(lines, key=lambda line: "/" not in line):  # one with a path says most
         said = line.strip()
         is_a_quote = said.rpartition("| ")[2].strip() in source  # a line of its own code
         is_denied = enclosure.confined and _DENIED.search(said)
@@ -54,22 +54,19 @@ def excused(fault: Fault, enclosure: Enclosure) -> Fault:
     return fault
 
 
-def done_without(enclosure: Enclosure, tried: Iterable[Path], variables: Set[str]) -> list[str]:
-    """What a solver went on without: of the files that it `tried`, and of what its strings name.
+def unusual(refused: Sequence[str], usual: Collection[str]) -> Fault | None:
+    """`unavailable`, if a run that failed was refused something that good runs were not."""
+    found = [each for each in refused if each not in usual]
+    return stopped(f"it was refused {found[-1]}") if found else None
 
-    `variables` are the user's that it does not have.
-    """
-    snapshot, tree = enclosure.solver.snapshot, enclosure.solver.old_tree
-    source = "\n".join(snapshot.texts.values()) if snapshot else ""
-    strings = set(_STRING.findall(source))
-    files = [path for path in tried if not enclosure.can_read(path)]
-    if enclosure.isolated:
-        at_home = strings if re.search(r"home\(|~|HOME", source) else ()
-        files += [readable.home_folder() / name.lstrip("~/") for name in at_home]
-    parts = {part for string in strings for part in string.split("/")}
-    lacking = [name for name in (tree.lacks if tree else ()) if name in parts]
-    named = [f"${name}" for name in variables & strings]
-    return sorted({*map(str, filter(os.path.isfile, files)), *lacking, *named})
+
+def with_sequel(refusal: Fault, fault: Fault) -> Fault:
+    """The refusal may not be the cause, so the reader is shown what came after it."""
+    got = f"got {fault.got}" if fault.got is not None else ""
+    sequel = "\n".join(
+        filter(None, [f"After that: {fault.verdict}, {got}".rstrip(", "), fault.detail])
+    )
+    return replace(refusal, detail=f"{refusal.detail}\n{sequel}")
 
 
 def _misses_what_is_outside(said: str, enclosure: Enclosure) -> bool:

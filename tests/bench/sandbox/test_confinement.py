@@ -110,6 +110,11 @@ def test_a_submission_keeps_its_helpers_and_its_data(cli, data):
     cli.write("class/ann/lib/search.py", "from impls.python_levels import *")
     cli.write("class/bob.py", reads.format("'table.txt'") + f"open('table.txt')\n{MODULE}")
     cli.write("class/table.txt", "0")
+    cli.write(
+        "class/di.py", reads.format("'data' / 'a'") + reads.format("('di' + '.json')") + MODULE
+    )
+    cli.write("class/data/a", "0")
+    cli.write("class/di.json", "0")
     cli.write("class/cy/main.py", program(data, "import helper"))
     cli.write("class/cy/helper.py", "")
     cli.write("notes.md", f"```python\nimport helper\n{MODULE}```\n")
@@ -138,13 +143,54 @@ def test_c_that_fails_with_no_message_after_a_refusal_is_not_blamed(cli, home, d
     assert ((home / "secret").exists(), (home / "log").exists()) == (True, False)
 
 
+def test_a_solver_that_swallows_a_refusal_and_then_fails_is_not_blamed(cli, home, data):
+    cli.env["FACES"] = "6"
+    log = f"try: open({str(home / 'log')!r}, 'a')\nexcept OSError: "
+    cli.solver("class/always", f"{log}return -1\nreturn right(board)")
+    cli.solver("class/at_times", f"if right(board) < 7: return right(board)\n{log}return -1")
+    cli.solver("class/database", "pass", f"import sqlite3; sqlite3.connect({str(home / 'db')!r})")
+    cli.solver("class/variable", "return right(board) + 6 - int(os.getenv('FACES'))")
+    right = (data / "programs/right.py").read_text()
+    logs = f"def print(n):\n    if n < 7: return sys.stdout.write(str(n))\n    {log}print(-1)"
+    cli.write(
+        "class/program.py", "import sys\n" + logs.replace("\nexcept", "\n    except") + f"\n{right}"
+    )
+    cli("check", "class", *BRIEF, status=2)
+    assert [solver["cause"] for solver in cli.solvers.values()] == ["stopped by the sandbox"] * 5
+
+
+def test_a_repair_that_the_sandbox_prevents_is_put_down_to_it(cli, home):
+    mine = cli.solver("mine", "return min(9, right(board))", f"open({str(home / 'log')!r}, 'a')")
+    out = cli("check", mine, "--boards", 12, "--cells", 100, status=1).stdout
+    assert "the sandbox stopped its copies" in " ".join(out.split())
+
+
+@needs("javac")
+def test_java_has_a_temporary_folder_and_is_watched_too(cli, home, data):
+    source = (data / "programs/Right.java").read_text()
+    temporary = 'static { try { java.io.File.createTempFile("log", null); }'
+    temporary += " catch (Exception e) { throw new Error(e); } }"
+    cli.write("Right.java", f"{source.rstrip()[:-1]}{temporary}}}")
+    cli("check", "Right.java", "--boards", 2)
+    logs = f'static {{ try {{ new java.io.FileWriter("{home}/log"); }}'
+    logs += ' catch (Exception e) { System.out.println("An error occurred."); } }'
+    cli.write("Right.java", f"{source.rstrip()[:-1]}{logs}}}")
+    assert "it was refused ~/log" in cli("check", "Right.java", "--boards", 2, status=2).stdout
+
+
 def test_a_refusal_that_does_it_no_harm_is_no_excuse(cli, home, data):
     tries = f"try: open({str(home / 'log')!r}, 'w')\nexcept OSError: pass"
+    cli.solver("class/module", "return min(9, right(board))", tries)
     cli.write("wrong.py", program(data, tries).replace("(1, 7)", "(1, 8)"))
     cli.write("crashes.py", program(data, tries) + "\nassert len(jumps) < 20")
     cli.write("quotes.py", program(data, "raise ValueError  # Permission denied"))
-    cli("check", "wrong.py", "crashes.py", "quotes.py", *BRIEF, status=1)
-    assert [solver["verdict"] for solver in cli.solvers.values()] == ["wrong", "crash", "crash"]
+    cli("check", "wrong.py", "crashes.py", "quotes.py", "class", *BRIEF, status=1)
+    assert [solver["verdict"] for solver in cli.solvers.values()] == [
+        "wrong",
+        "crash",
+        "crash",
+        "wrong",
+    ]
 
 
 @needs("gcc")

@@ -9,13 +9,18 @@ from importlib.util import source_from_cache
 from pathlib import Path
 from typing import Any
 
-_READ, _WRITTEN, _STARTED, _UNSET = b"r", b"w", b"p", b"$"
+_READ, _WRITTEN, _LISTED, _CHANGED = b"r", b"w", b"l", b"c"
+_STARTED, _CONNECTED, _UNSET = b"p", b"n", b"$"
+_CHANGING = ("os.remove", "os.rename", "os.mkdir", "os.rmdir", "os.truncate")
 _STARTING = ("subprocess.Popen", "os.exec", "os.posix_spawn", "os.system")
 
 
 @dataclass(frozen=True)
 class Reads:
     files: set[Path]  # that it tried to read, but for those that it wrote anew itself
+    listed: set[Path]  # likewise the folders
+    changed: set[Path]  # what it tried to write, make or remove
+    connected: bool  # it tried to open a connection
     unset_variables: set[str]  # that it looked for
     started_a_process: bool  # whose reads cannot be seen
 
@@ -41,6 +46,13 @@ def start_logging(log: int, old_tree: Path | None) -> None:
             names, writes = [arguments[0]], event == "sqlite3.connect"
         elif event == "import":  # of an extension module
             names = [arguments[1]]
+        elif event in ("os.listdir", "os.scandir"):
+            is_an_import = sys._getframe(1).f_code.co_filename.startswith("<frozen importlib")
+            kind, names = _LISTED, [] if is_an_import else [arguments[0]]
+        elif event in _CHANGING:
+            kind, names = _CHANGED, [arguments[0]]
+        elif event == "socket.connect":
+            record(_CONNECTED)
         elif event in _STARTING:
             record(_STARTED)
             names = [
@@ -50,6 +62,8 @@ def start_logging(log: int, old_tree: Path | None) -> None:
             with suppress(TypeError, ValueError, OSError):  # not every one is a path
                 path = os.path.abspath(os.fsdecode(name))  # noqa: PTH100
                 record(kind + os.fsencode(_source_of(path)))
+                if writes:
+                    record(_CHANGED + os.fsencode(path))
                 if writes and old_tree and Path(path).is_relative_to(old_tree):
                     _unshare(Path(path))
 
@@ -67,11 +81,18 @@ def start_logging(log: int, old_tree: Path | None) -> None:
 
 def logged(log: Path | None) -> Reads:
     entries = log.read_bytes().split(b"\0") if log and log.exists() else []
-    read, written, unset = (
-        {os.fsdecode(entry[1:]) for entry in entries if entry[:1] == kind}
-        for kind in (_READ, _WRITTEN, _UNSET)
+
+    def names(kind: bytes) -> set[str]:
+        return {os.fsdecode(entry[1:]) for entry in entries if entry[:1] == kind}
+
+    return Reads(
+        files=set(map(Path, names(_READ) - names(_WRITTEN))),
+        listed=set(map(Path, names(_LISTED))),
+        changed=set(map(Path, names(_CHANGED))),
+        connected=_CONNECTED in entries,
+        unset_variables=names(_UNSET),
+        started_a_process=_STARTED in entries,
     )
-    return Reads(set(map(Path, read - written)), unset, _STARTED in entries)
 
 
 def _unshare(file: Path) -> None:

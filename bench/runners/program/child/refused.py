@@ -16,6 +16,7 @@ _TRACE_ME, _RUN_TO_A_CALL, _SET_OPTIONS, _GET_CALL = 0, 24, 0x4200, 0x420E
 _FOLLOW_CHILDREN_AND_MARK_CALLS = 0x10001F
 _ALL_THREADS = 0x40000000
 _AT_A_CALL = signal.SIGTRAP | 0x80
+_WORKING_FOLDER = 2**32 - 100  # AT_FDCWD, which in a JVM is also an address in the heap
 _ENTRY, _EXIT = 1, 2
 _INTERNET = (struct.pack("H", 2), struct.pack("H", 10))  # how an address of IPv4 or IPv6 begins
 
@@ -25,7 +26,7 @@ _ptrace.argtypes = [ctypes.c_long, ctypes.c_long, ctypes.c_void_p, ctypes.c_void
 
 def _subject(thread: int, arguments: tuple[int, ...]) -> str:
     """A call has its path or its address in one of its first two arguments."""
-    for address in arguments:
+    for address in (each for each in arguments if each & 0xFFFFFFFF != _WORKING_FOLDER):
         with suppress(OSError, ValueError), open(f"/proc/{thread}/mem", "rb", 0) as memory:
             memory.seek(address)
             content = memory.read(1024)
