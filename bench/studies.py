@@ -18,6 +18,8 @@ from bench.results import machine, store
 from bench.results.schema import FORMAT, Result
 from bench.runners.interface import CannotRun, Limits, Remark, Ways, unavailable
 from bench.runners.process.workspace import Workspace
+from bench.runners.program.languages import tree_of
+from bench.runners.sandbox.enclosure import may_run_edits
 from bench.runners.solver import Solver
 from bench.study.counting import Counting
 from bench.study.profile import profiled
@@ -155,6 +157,10 @@ class Study:
 
     def _counting(self, ways: Ways) -> Counting:
         """Its first board, on which it may set itself up, is one that it has passed."""
+        tree = tree_of(ways.solver.snapshot)
+        if tree and not tree.is_python and not may_run_edits(ways.solver, self._workspace):
+            why = "this system has no sandbox for a counting copy of it"
+            raise unavailable(f"{why}. If you trust it, add --no-sandbox.")
         return Counting(
             ways,
             self.checks.checked[ways.solver.name].evidence.sweeps[0].kept[-1][0][0],

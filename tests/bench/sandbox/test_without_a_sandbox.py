@@ -92,5 +92,11 @@ def test_a_harmless_source_is_repaired_and_the_report_says_it_once(cli, data):
     assert not any(solver["confined"] for solver in cli.solvers.values())
 
 
+@pytest.mark.skipif(not shutil.which("node"), reason="node is not on the PATH")
+def test_a_harmful_source_gets_no_counting_copy(cli, data):
+    cli.write("a.js", 'require("fs").rmSync;\n' + (data / "programs/right.js").read_text())
+    assert "add --no-sandbox" in cli("profile", "a.js", status=2).stdout
+
+
 def test_the_users_own_right_module_needs_no_word_of_it(cli):
     assert SAID not in cli("check", cli.solver("mine", "return right(board)"), *BRIEF).stdout
