@@ -2,6 +2,7 @@
 
 import os
 import re
+import textwrap
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -62,11 +63,9 @@ def unusual(refused: Sequence[str], usual: Collection[str]) -> Fault | None:
 
 def with_sequel(refusal: Fault, fault: Fault) -> Fault:
     """The refusal may not be the cause, so the reader is shown what came after it."""
-    got = f"got {fault.got}" if fault.got is not None else ""
-    sequel = "\n".join(
-        filter(None, [f"After that: {fault.verdict}, {got}".rstrip(", "), fault.detail])
-    )
-    return replace(refusal, detail=f"{refusal.detail}\n{sequel}")
+    ending = "It then failed:" if fault.got is None else f"It then answered {fault.got}."
+    detail = "\n".join([refusal.detail, ending, textwrap.indent(fault.detail, "  ")])
+    return replace(refusal, detail=detail.rstrip())
 
 
 def _misses_what_is_outside(said: str, enclosure: Enclosure) -> bool:

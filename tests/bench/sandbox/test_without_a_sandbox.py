@@ -1,5 +1,6 @@
 """On a system with no sandbox, an edited copy runs only if its source could do no harm."""
 
+import shutil
 from pathlib import Path
 
 import pytest
