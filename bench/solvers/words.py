@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from bench.errors import InputError, suggestion
@@ -52,12 +53,16 @@ class Resolver:
         self._note, self._site, self._workspace = note, site, workspace
         flags.words("--cflags", cflags)
         self._cflags = cflags
-        self._known = registry.registered(note)
         self.absent_baseline = ""  # the one that was asked for, if the file is newer than it
         self.deleted_solvers: list[str] = []  # of that revision, so the file may not be new at all
         self.skipped: list[Skipped] = []
         self.inputs: list[Path] = []  # files that were read to find solvers, and hold none
         self.renames: list[str] = []  # a sentence on each that was followed
+
+    @cached_property
+    def _known(self) -> dict[str, Solver]:
+        """Finding the plug-ins means reading every installed package's metadata."""
+        return registry.registered(self._note)
 
     def solvers(
         self, given: Iterable[Given | Mapping[str, Given]], commands: Iterable[str] = ()
@@ -126,7 +131,7 @@ class Resolver:
         if given == "all":
             usual = (s for name, s in self._known.items() if not name.startswith("wrong."))
             return [replace(registry.with_snapshot(solver), named=False) for solver in usual]
-        if isinstance(given, str) and word in self._known:
+        if isinstance(given, str) and not _is_a_source_file(word) and word in self._known:
             return [registry.with_snapshot(self._known[word])]
         if os.path.isdir(word):  # noqa: PTH112 (Path raises on a name that is too long)
             return self._folder(Path(word))
@@ -265,6 +270,10 @@ class Resolver:
         return neighbours.with_named_files(
             Solver(name, "command", line, "command", taken_as, ("--command", line), line, site=site)
         )
+
+
+def _is_a_source_file(word: str) -> bool:
+    return Path(word).suffix.lower() in BY_SUFFIX and os.path.isfile(word)  # noqa: PTH113
 
 
 def _absolute(file: str | Path) -> Path:

@@ -2,8 +2,8 @@
 
     python tests/benchmarks/startup.py OTHER [--only WORD] [--turns N]
 
-OTHER is the `ladderbench` script of another installation. The two take turns. For a first command,
-numba's cache and ladderbench's own are empty.
+OTHER is the `ladderbench` script of another installation. The two take turns at going first, and the
+ratio is the median over the turns. For a first command, numba's cache and ladderbench's are empty.
 """
 
 import argparse
@@ -55,13 +55,14 @@ def main():
         for name, is_first, arguments, turns in (job for job in JOBS if options.only in job[0]):
             times = [[], []]
             for turn in range(turns * options.turns + (not is_first)):
-                for at, version in enumerate(versions):
+                for at, version in list(enumerate(versions))[:: 1 if turn % 2 else -1]:
                     cache = tempfile.mkdtemp(dir=caches) if is_first else f"{caches}/{at}"
                     took = seconds([*version, *arguments], cache)
                     if is_first or turn:
                         times[at].append(took)
             new, old = map(statistics.median, times)
-            print(f"| {name} | {new:.2f} s | {old:.2f} s | {old / new:.2f} |", flush=True)
+            ratio = statistics.median(theirs / ours for ours, theirs in zip(*times, strict=True))
+            print(f"| {name} | {new:.2f} s | {old:.2f} s | {ratio:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ kills every process that bears the job's mark or has its TMPDIR in the scratch f
 descendants, and removes the folder.
 """
 
+import os
 import shutil
 import signal
 import sys
@@ -44,3 +45,4 @@ def main(folder: str, mark: int) -> None:
 
 if __name__ == "__main__":
     main(sys.argv[1], int(sys.argv[2]))
+    os._exit(0)  # the harness is waiting, and there is nothing left to tidy
