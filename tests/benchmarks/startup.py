@@ -2,8 +2,8 @@
 
     python tests/benchmarks/startup.py OTHER [--only WORD] [--turns N]
 
-OTHER is the `ladderbench` script of another installation. The two take turns at going first, and the
-ratio is the median over the turns. For a first command, numba's cache and ladderbench's are empty.
+OTHER is the `ladderbench` script of another installation. The two take turns at going first, and
+the ratio is the median over the turns. For a first command, numba's cache and ours are empty.
 """
 
 import argparse
