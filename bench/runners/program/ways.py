@@ -24,6 +24,7 @@ from bench.runners.solver import Solver
 from generators import Batch, Board
 
 _JUDGES_STACK = 256 * 2**20
+_OF_A_RUNTIME = ("/proc/", "/sys/", "/dev/shm/", "/tmp/hsperfdata")  # which does without them
 _LIBRARY = re.compile(r"(?m)^\s*(?:import|from)\s+(numpy|scipy|numba|pandas)\b")
 
 
@@ -87,7 +88,8 @@ class ProgramWays:
             return None
         usual = self._refused(program.build, passed) if passed else []
         with suppress(CannotRun):
-            usual += self._refused(self._empty, failed) if self._empty else []
+            if not passed and self._empty:
+                usual = self._refused(self._empty, failed)
         return refusals.unusual(refused, usual)
 
     def remarks(self, board: Board) -> Iterator[Remark]:
@@ -139,8 +141,9 @@ class ProgramWays:
         traced = replace(used, command=(*tracer, *used.command))
         with closing(self._program.launcher(traced)) as launcher:
             ending = self._program.run(launcher, [board], self.limits)
-        # Some runtimes put their process's number in a name.
-        return [re.sub(r"(?<=/)\d+\b", "N", line) for line in ending.stderr.splitlines() if line]
+        own = str(self._program.enclosure.root)  # where .NET would make a pipe for a debugger
+        names = filter(None, ending.stderr.splitlines())
+        return [name for name in names if not name.startswith((own, *_OF_A_RUNTIME))]
 
     def _needs_input_file(self, board: Board) -> bool:
         program, limits = self._program, self.limits

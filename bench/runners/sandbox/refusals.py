@@ -3,6 +3,7 @@
 import os
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -56,8 +57,12 @@ def excused(fault: Fault, enclosure: Enclosure) -> Fault:
 
 
 def unusual(refused: Sequence[str], usual: Collection[str]) -> Fault | None:
-    """`unavailable`, if a run that failed was refused something that good runs were not."""
-    found = [each for each in refused if each not in usual]
+    """`unavailable`, if a run that failed was refused something that a good run was not.
+
+    A name may be random or hold a process's number, so the names in each folder are counted.
+    """
+    these, those = (Counter(Path(name).parent for name in set(each)) for each in (refused, usual))
+    found = [name for name in refused if name not in usual and Path(name).parent in these - those]
     return stopped(f"it was refused {found[-1]}") if found else None
 
 

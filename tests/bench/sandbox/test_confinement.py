@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.runners.sandbox import landlock, readable
+from bench.runners.sandbox import landlock, readable, refusals
 
 pytestmark = [
     pytest.mark.skipif(not landlock.version(), reason="this system has no Landlock"),
@@ -159,6 +159,12 @@ def test_a_solver_that_swallows_a_refusal_and_then_fails_is_not_blamed(cli, home
     assert [solver["cause"] for solver in cli.solvers.values()] == ["stopped by the sandbox"] * 5
 
 
+def test_a_name_that_changes_from_run_to_run_is_no_new_refusal():
+    assert refusals.unusual(["/dev/shm/mono.71"], ["/dev/shm/mono.70"]) is None
+    assert "/a/log" in refusals.unusual(["/a/log", "/b/tmpx"], ["/b/tmpy"]).detail
+    assert "/b/log" in refusals.unusual(["/b/lock", "/b/log"], ["/b/lock"]).detail
+
+
 def test_a_repair_that_the_sandbox_prevents_is_put_down_to_it(cli, home):
     mine = cli.solver("mine", "return min(9, right(board))", f"open({str(home / 'log')!r}, 'a')")
     out = cli("check", mine, "--boards", 12, "--cells", 100, status=1).stdout
@@ -176,6 +182,12 @@ def test_java_has_a_temporary_folder_and_is_watched_too(cli, home, data):
     logs += ' catch (Exception e) { System.out.println("An error occurred."); } }'
     cli.write("Right.java", f"{source.rstrip()[:-1]}{logs}}}")
     assert "it was refused ~/log" in cli("check", "Right.java", "--boards", 2, status=2).stdout
+
+
+@needs("javac")
+def test_what_a_runtime_does_without_excuses_no_command(cli):
+    cli.write("A.java", "class A { public static void main(String[] a) { System.exit(3); } }")
+    cli("check", "--command", "java A.java", "--boards", 1, status=1)
 
 
 def test_a_refusal_that_does_it_no_harm_is_no_excuse(cli, home, data):
