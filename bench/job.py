@@ -89,7 +89,7 @@ class Job:
         """The user's files that the job reads. Some are known only once a solver has run."""
         named = (path for solver in self.checks.solvers for path in _named_by(solver))
         paths = [*filter(_is_no_result, named), *self.resolver.inputs, *self.case_files]
-        paths += self.checks.opened()
+        paths += [*filter(None, (s.path for s in self.checks.solvers)), *self.checks.opened()]
         return {Path(os.path.abspath(path)) for path in paths if os.path.isfile(path)}  # noqa: PTH100, PTH113
 
     def _notes(self, result: Result) -> Iterator[str]:
@@ -176,7 +176,7 @@ def _saved_patch(failure: Failure, solver: Solver, beside: Path) -> str:
 
 
 def _named_by(solver: Solver) -> Iterator[Path]:
-    yield from filter(None, [solver.path, *solver.readable])
+    yield from solver.readable
     if solver.old_tree and (snapshot := solver.snapshot):
         yield from (solver.old_tree.today(snapshot.path.parent / name) for name in snapshot.files)
 
