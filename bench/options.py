@@ -88,9 +88,11 @@ def destination(option: str, value: StrPath | None) -> Path | None:
 
 def spare_inputs(option: str, path: StrPath | None, inputs: Iterable[StrPath]) -> None:
     """Refuse a path that is one of the job's own inputs, by any name or link."""
-    for each in inputs if path and Path(path).is_file() else []:
+    if not (path and Path(path).is_file()):
+        return
+    for each in inputs:
         with suppress(OSError):
-            if path and Path(path).samefile(each):
+            if Path(path).samefile(each):
                 raise InputError(
                     f"{option}: {str(path)!r} is one of the job's own inputs, and is left as it is"
                 )

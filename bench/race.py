@@ -138,8 +138,11 @@ class Race:
             ways, solver = checked.ways, checked.ways.solver
             if solver.old_tree:
                 today = opened.from_today(solver, ways.opened(), workspace.root)
-                self.checks.update(name, read_from_today=list(map(one_line, today)))
-                self.checks.update(name, withheld=list(map(one_line, ways.withheld())))
+                self.checks.update(
+                    name,
+                    read_from_today=list(map(one_line, today)),
+                    withheld=list(map(one_line, ways.withheld())),
+                )
             elif solver.snapshot:
                 own = opened.users_own(ways.opened(), workspace.root)
                 self.opened[name] = kept.as_they_were(solver.snapshot, own, started_at)

@@ -21,7 +21,7 @@ from bench.runners.process.workspace import Workspace
 from bench.runners.program.languages import tree_of
 from bench.runners.retry import Slots, until_sure
 from bench.runners.sandbox import refusals
-from bench.runners.sandbox.enclosure import is_confined, may_run_edits
+from bench.runners.sandbox.enclosure import is_confined, is_isolated, may_run_edits
 from bench.runners.solver import Solver
 from bench.solvers.opened import users_own
 from bench.wording import one_line
@@ -155,7 +155,7 @@ class Checks:
             advance=lambda boards: self._show(solver, "checking", boards / total),
         )
         checked = check(ways, plan, effort)
-        if refusal := _silent_refusal(checked):
+        if is_isolated(solver, self._workspace) and (refusal := _silent_refusal(checked)):
             checked.stop()
             raise CannotRun(refusal)
         return checked

@@ -181,9 +181,7 @@ class SolverResult(Struct, frozen=True, kw_only=True):
     worst: Worst | None = None
     confined: bool = False  # it ran in the sandbox
     withheld: list[str] = []  # files and variables that an old version had to do without
-    same_as_baseline: bool = (
-        False  # in its code and in all that it read, so a gate need not time it
-    )
+    same_as_baseline: bool = False  # in its code and all that it read
     untried_cases: Count = 0  # of the user's own, as they are above its MAX_CELLS
 
     @property

@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -11,6 +12,7 @@ from pathlib import Path
 from bench.runners.program import flags
 from bench.runners.program.languages import BY_SUFFIX
 from bench.runners.sandbox import readable
+from bench.runners.sandbox.readable import real_path
 from bench.runners.solver import Solver
 from bench.solvers import notes, pyfile, snapshots
 from generators.decoding import decode
@@ -20,37 +22,51 @@ class Submissions:
     """The submissions in one folder. Each sub-folder is taken to be one author's."""
 
     def __init__(self, folder: Path, submissions: Sequence[Path]) -> None:
-        self._folder, self._submissions = _real(folder), {_real(path) for path in submissions}
+        self._folder, self._submissions = (
+            real_path(folder),
+            {real_path(path) for path in submissions},
+        )
         self._authors = {self._author(path) for path in self._submissions} - {None}
 
     def reader(self, path: Path) -> snapshots.Reader:
         """For the submission's snapshot. It gives no other author's work, however that is named."""
-        own, read = _real(path), snapshots.from_disk(path)
-        return lambda name: read(name) if self._may_use(own, _real(path.parent / name)) else None
+        own, read = real_path(path), snapshots.from_disk(path)
+        return lambda name: (
+            read(name) if self._may_use(own, real_path(path.parent / name)) else None
+        )
 
     def placed(self, solver: Solver) -> Solver:
         """The submission with what it may read. That is never another submission, as its data."""
         assert solver.snapshot
         path, texts = solver.snapshot.path, solver.snapshot.texts
-        others = self._submissions - {_real(path)}
+        others = self._submissions - {real_path(path)}
         files = {
             name: content
             for name, content in solver.snapshot.files.items()
-            if name in texts or _real(path.parent / name) not in others
+            if name in texts or real_path(path.parent / name) not in others
         }
         solver = with_own_files(replace(solver, snapshot=replace(solver.snapshot, files=files)))
-        rivals = self._solutions - {_real(path.parent / name) for name in texts}
-        taken = {*others, *(folder for rival in rivals for folder in rival.parents)}
-        places = list((_real(path.parent) / path.name).parents)
+        own_code = {real_path(path.parent / name) for name in texts}
+        places = list((real_path(path.parent) / path.name).parents)
         if solver.is_a_module:
-            places += map(_real, _data_beside(path, texts[path.name]))
-        own = [each for each in places if self._folder in each.parents and each not in taken]
+            places += map(real_path, _data_beside(path, texts[path.name]))
+        own = [
+            each
+            for each in places
+            if self._folder in each.parents and each not in others
+            if self._solutions_in[each] <= own_code
+        ]
         return replace(solver, readable=(*solver.readable, *own))
 
     @cached_property
-    def _solutions(self) -> set[Path]:
-        """A helper in an author's sub-folder may have been taken for a submission too."""
-        return {p for p in self._submissions if not self._author(p) or not _is_a_helper(p)}
+    def _solutions_in(self) -> defaultdict[Path, set[Path]]:
+        """For each sub-folder. A helper there may have been taken for a submission too."""
+        found = defaultdict(set)
+        for path in self._submissions:
+            if self._author(path) and not _is_a_helper(path):
+                for folder in path.parents:
+                    found[folder].add(path)
+        return found
 
     def _may_use(self, own: Path, file: Path) -> bool:
         if file == own:
@@ -100,7 +116,3 @@ def _is_a_helper(path: Path) -> bool:
     return bool(
         content and suffix in BY_SUFFIX and not notes.is_a_solution(decode(content), suffix)
     )
-
-
-def _real(path: Path) -> Path:
-    return Path(os.path.realpath(path))

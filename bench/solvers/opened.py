@@ -12,10 +12,10 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from bench.runners.interface import Ways
+from bench.runners.sandbox.readable import OUR_FOLDER
 from bench.runners.solver import OldTree, Solver
 from generators.imports import OUR_PACKAGES, is_installed
 
-_HOME = Path(__file__).resolve().parents[2]
 # Ways of learning what a file holds, or whether it is there, that no audit event shows.
 _UNSEEN_BY_PYTHON = re.compile(
     r"\b(?:l?exists|is_?(?:file|dir)|l?stat|access|get(?:size|mtime)|listdir|scandir|iterdir|walk"
@@ -29,7 +29,11 @@ _OF_THE_SYSTEM = ["/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share", "/u
 
 def users_own(paths: Iterable[Path], scratch: Path, old: Path | None = None) -> list[Path]:
     """Those that belong to no library, cache or system, and are not ours unless they are `old`."""
-    others = [scratch, user_cache_path("ladderbench"), *(_HOME / name for name in OUR_PACKAGES)]
+    others = [
+        scratch,
+        user_cache_path("ladderbench"),
+        *(OUR_FOLDER / name for name in OUR_PACKAGES),
+    ]
     others += [*map(Path, _OF_THE_SYSTEM), Path(sys.base_prefix, "lib")]
 
     def is_own(path: Path) -> bool:

@@ -61,7 +61,7 @@ def borrow(tree: OldTree, today: Iterable[Path], workspace: Workspace) -> OldTre
     withheld = [
         path
         for path in wanted.values()
-        if _is_hidden(path) or home.is_relative_to(path.parent) or _leads_to(path, home)
+        if _is_hidden(path) or home.is_relative_to(path.parent) or readable.holds(path, [home])
     ]
     contents = {place: _files_of(path) for place, path in wanted.items() if path not in withheld}
     may_link = workspace.confines == "nothing" or landlock.version() > 0
@@ -90,12 +90,8 @@ def _is_free(place: Path, tree: OldTree) -> bool:
 
 def _is_hidden(path: Path) -> bool:
     """Whether it is hidden, or is a link to something in a hidden folder, such as ~/.ssh."""
-    beyond = set(Path(os.path.realpath(path)).parts) - set(path.parent.resolve().parts)
+    beyond = set(readable.real_path(path).parts) - set(path.parent.resolve().parts)
     return any(part.startswith(".") for part in (path.name, *beyond))
-
-
-def _leads_to(path: Path, folder: Path) -> bool:
-    return folder.is_relative_to(os.path.realpath(path))
 
 
 def _files_of(path: Path) -> dict[Path, int] | None:
@@ -105,11 +101,8 @@ def _files_of(path: Path) -> dict[Path, int] | None:
         for each in found:
             if len(found) > _MOST_FILES_IN_A_FOLDER:
                 return None
-            found += (
-                (inside for inside in each.iterdir() if not _is_hidden(inside))
-                if each.is_dir()
-                else ()
-            )
+            if each.is_dir():
+                found += [inside for inside in each.iterdir() if not _is_hidden(inside)]
         return {each: each.stat().st_size for each in found if each.exists()}
     return None
 

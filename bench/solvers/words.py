@@ -56,7 +56,7 @@ class Resolver:
         self.absent_baseline = ""  # the one that was asked for, if the file is newer than it
         self.deleted_solvers: list[str] = []  # of that revision, so the file may not be new at all
         self.skipped: list[Skipped] = []
-        self.inputs: list[Path] = []  # files that were read to find solvers, and hold none
+        self.inputs: list[Path] = []  # every file that was read to find a folder's solvers
         self.renames: list[str] = []  # a sentence on each that was followed
 
     @cached_property

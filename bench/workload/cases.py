@@ -22,8 +22,8 @@ def read(path: Path, site: str | None, note: Callable[[str], None]) -> list[Case
 
 def files_of(path: Path) -> list[Path]:
     """Those that `read` looks at, the answers among them."""
-    answers = (each.with_suffix(".out") for each in _board_files(path))
-    return [*_board_files(path), *filter(Path.exists, answers)]
+    boards = _board_files(path)
+    return [*boards, *filter(Path.exists, (each.with_suffix(".out") for each in boards))]
 
 
 def _board_files(path: Path) -> list[Path]:

@@ -196,8 +196,7 @@ def _environment(source: Source, enclosure: Enclosure) -> dict[str, str]:
         return enclosure.tools_environment()
     # A Python program finds its neighbours, but only after the libraries.
     libraries = [entry for entry in sys.path if entry.startswith((sys.base_prefix, sys.prefix))]
-    is_closed = enclosure.confined and not enclosure.can_read(source.path.parent)
-    origin = [] if is_closed else [str(source.path.parent)]
+    origin = [str(source.path.parent)] if enclosure.can_read(source.path.parent) else []
     folders = os.pathsep.join([*libraries, str(source.copy), *origin])
     return {
         "PYTHONPATH": folders,

@@ -138,14 +138,14 @@ class Enclosure:
 
     def can_read(self, path: Path) -> bool:
         """Whether the sandbox lets it read this file or folder of the user's."""
-        real = Path(os.path.realpath(path))
+        real = readable.real_path(path)
         return not self.confined or any(map(real.is_relative_to, (self.root, *self._readable)))
 
     def can_write(self, path: Path) -> bool:
         own = [self.root, self.own_cache, *readable.DEVICES]
         own += [self.solver.old_tree.copy] if self.solver.old_tree else []
         return not self.confined or any(
-            map(Path(os.path.realpath(path)).is_relative_to, _resolved(own))
+            map(readable.real_path(path).is_relative_to, _resolved(own))
         )
 
     def spawn(
@@ -180,4 +180,4 @@ class Enclosure:
 
 
 def _resolved(paths: Iterable[Path]) -> tuple[Path, ...]:
-    return tuple(map(Path, map(os.path.realpath, set(paths))))
+    return tuple(map(readable.real_path, set(paths)))

@@ -6,6 +6,7 @@ test errs on the side of refusing. It guards against accidents, and not against 
 
 import ast
 import re
+import warnings
 from collections.abc import Collection
 from pathlib import PurePosixPath
 
@@ -63,14 +64,17 @@ def is_harmless(snapshot: Snapshot) -> bool:
     for name, text in snapshot.texts.items():
         suffix = snapshot.suffix if name == snapshot.path.name else PurePosixPath(name).suffix
         code = _INPUT_AND_OUTPUT.sub("harmless", text)
-        if not (_python if suffix == ".py" else _other)(code, suffix.lower(), helpers):
+        if not (
+            _python(code, helpers) if suffix == ".py" else _other(code, suffix.lower(), helpers)
+        ):
             return False
     return True
 
 
-def _python(source: str, _: str, helpers: Collection[str]) -> bool:
+def _python(source: str, helpers: Collection[str]) -> bool:
     try:
-        nodes = list(ast.walk(ast.parse(source)))
+        with warnings.catch_warnings(action="ignore"):
+            nodes = list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return False
     modules, names = [], []

@@ -47,6 +47,11 @@ def home_folder() -> Path:
     return Path(os.path.expanduser("~")).absolute()  # noqa: PTH111 (Path raises if there is none)
 
 
+def real_path(path: Path) -> Path:
+    """As `Path.resolve`, which before Python 3.13 raises on a loop of links."""
+    return Path(os.path.realpath(path))
+
+
 def system(private: Collection[Path]) -> Iterator[Path]:
     for folder in _SYSTEM:
         yield from _around(Path(folder).resolve(), private)
@@ -96,18 +101,18 @@ def listed_in(variable: str) -> list[Path]:
 
 
 def public(paths: Iterable[Path], private: Collection[Path]) -> Iterator[Path]:
-    return (path for path in paths if not _holds(path, private))
+    return (path for path in paths if not holds(path, private))
 
 
-def _holds(folder: Path, private: Collection[Path]) -> bool:
+def holds(folder: Path, private: Collection[Path]) -> bool:
     """Whether it is one of the private folders, or lies above one."""
-    real = Path(os.path.realpath(folder))
+    real = real_path(folder)
     return any(each.is_relative_to(real) for each in private)
 
 
 def _prefix(prefix: Path, private: Collection[Path]) -> Iterator[Path]:
     """A whole installation, or only its usual parts if it shares its folder with private files."""
-    if not _holds(prefix, private):
+    if not holds(prefix, private):
         yield prefix
         return
     for part in _PARTS_OF_A_PREFIX:
