@@ -23,6 +23,7 @@ ROOT = Path(__file__).parents[1]
 
 def pytest_addoption(parser):
     parser.addoption("--toolchains", action="store_true", help="also test the slow toolchains")
+    parser.addoption("--update-golden", action="store_true", help="rewrite the saved reports")
 
 
 def pytest_collection_modifyitems(config, items):
