@@ -11,26 +11,27 @@ from pathlib import Path
 from typing import Any
 
 from bench import options
-from bench.check.pipeline import Checks
-from bench.check.repair import sharing
+from bench.boards import cases as case_files
+from bench.boards.chunks import Case
+from bench.boards.plan import LARGER_SIZES, Plan
 from bench.errors import InputError
-from bench.job import Job, with_notes
+from bench.jobs import check as repairs
+from bench.jobs.checking import Checks
+from bench.jobs.job import Job, with_notes
+from bench.jobs.result import Comparison, Interrupted, Result, Stopped
 from bench.options import StrPath
-from bench.outcomes import Comparison, Interrupted, Result, Stopped
 from bench.progress import Progress
-from bench.report import notes
-from bench.results import machine, schema, store
+from bench.report import remarks
+from bench.results import schema, store
 from bench.runners.interface import Limits, Remark
-from bench.runners.process.workspace import Workspace
-from bench.runners.solver import Solver
-from bench.solvers import naming
-from bench.solvers.words import Given, Resolver
+from bench.solvers import names
+from bench.solvers.arguments import Resolver, SolverArgument
+from bench.solvers.solver import Solver
 from bench.stats import compare as comparing
 from bench.stats import gate
-from bench.stats.baseline import rebased
-from bench.workload import cases as case_files
-from bench.workload.chunks import Case
-from bench.workload.plan import LARGER_SIZES, Plan
+from bench.stats.ranking import change_baseline
+from bench.system import machine
+from bench.system.workspace import Workspace
 from generators.families import MIX
 from generators.sites import BAEKJOON, SITES, with_sizes
 
@@ -54,7 +55,7 @@ _SILENT = Progress()
 
 
 def check(
-    *solvers: Given | Mapping[str, Given],
+    *solvers: SolverArgument | Mapping[str, SolverArgument],
     command: str | Iterable[str] = (),
     boards: int | None = None,
     cases: StrPath | Iterable[StrPath] = (),
@@ -124,19 +125,19 @@ def check(
 
         def work() -> None:
             checks.run(workspace, _progress)
-            if not no_repair and sharing.repairable(checks):
+            if not no_repair and repairs.repairable(checks):
                 if len(found) == 1:
                     _progress.counterexamples(job.with_replays(so_far()))
-                remarks = sharing.repair_all(checks, workspace, _progress, lanes)
-                job.notes += map(notes.sentence, remarks)
+                found_remarks = repairs.repair_all(checks, workspace, _progress, lanes)
+                job.notes += map(remarks.sentence, found_remarks)
 
         return _conduct(job, work, so_far, full)
 
 
 def run(
-    *solvers: Given | Mapping[str, Given],
+    *solvers: SolverArgument | Mapping[str, SolverArgument],
     command: str | Iterable[str] = (),
-    baseline: Given = "python_bfs",
+    baseline: SolverArgument = "python_bfs",
     cases: StrPath | Iterable[StrPath] = (),
     cells: int | str | Iterable[int] | None = None,
     family: str | Iterable[str] = (),
@@ -158,8 +159,8 @@ def run(
     _progress: Progress = _SILENT,
 ) -> Result:
     """Check the solvers, then time those that pass beside the baseline."""
-    from bench.race import Race  # not sooner, since a check should start at once
-    from bench.timing.entries import Request
+    from bench.jobs.run import Run
+    from bench.timing.lineup import Request
 
     seed = options.whole("--seed", seed, 0, _MOST_SEED)
     threads = options.whole("--threads", threads, 1, 256)
@@ -193,17 +194,17 @@ def run(
             absent_baseline=resolver.absent_baseline,
             deleted_solvers=resolver.deleted_solvers,
         )
-        race = Race(found, request, limits)
+        race = Run(found, request, limits)
         job = Job(
             workspace, race.checks, resolver, _progress, save, copy, _case_files(cases), race.opened
         )
         if len(distinct) < len(given):
-            job.notes.append(notes.sentence(Remark("repeated-cases", len(given) - len(distinct))))
+            job.notes.append(remarks.sentence(Remark("repeated-cases", len(given) - len(distinct))))
         return _conduct(job, lambda: race.run(workspace, _progress), race.so_far, full)
 
 
 def profile(
-    solver: Given,
+    solver: SolverArgument,
     *,
     cases: StrPath | Iterable[StrPath] = (),
     cells: int | str | Iterable[int] | None = None,
@@ -220,7 +221,7 @@ def profile(
     _progress: Progress = _SILENT,
 ) -> Result:
     """Check the solver briefly, and then find what each of its lines costs."""
-    from bench.studies import Study
+    from bench.jobs.profile import Study
 
     sizes, limits = options.sizes(cells), _limits(time_limit, memory_limit)
     seed, names = (
@@ -241,9 +242,9 @@ def profile(
 
 
 def worst(
-    solver: Given,
+    solver: SolverArgument,
     *,
-    baseline: Given | None = None,
+    baseline: SolverArgument | None = None,
     cells: int | str | None = None,
     rules: str = "contest",
     seed: int = 0,
@@ -259,7 +260,7 @@ def worst(
     _progress: Progress = _SILENT,
 ) -> Result:
     """Search for the valid board on which the solver is slowest, or loses most to the baseline."""
-    from bench.studies import Study
+    from bench.jobs.profile import Study
 
     sizes, limits = options.sizes(cells), _limits(time_limit, memory_limit)
     if len(sizes) > 1:
@@ -275,7 +276,7 @@ def worst(
         resolver = Resolver(_progress.note, None, workspace, cflags)
         found = [resolver.only(solver, "worst")]
         if baseline is not None:
-            found = naming.distinct([*found, resolver.only(baseline, "--baseline")])
+            found = names.make_distinct([*found, resolver.only(baseline, "--baseline")])
             if len({each.site or BAEKJOON for each in found}) > 1:
                 raise InputError(
                     f"{found[0].name} and its baseline are for different sites' boards"
@@ -289,7 +290,7 @@ def worst(
         def so_far() -> schema.Result:
             try:
                 job.notes += map(
-                    notes.sentence, study.save_boards(folder) if folder or save else []
+                    remarks.sentence, study.save_boards(folder) if folder or save else []
                 )
             except (OSError, InputError) as error:
                 job.error = job.error or InputError(f"the boards were not saved: {error}")
@@ -333,10 +334,10 @@ def load(
 ) -> Result:
     """Open a result by its path or its saved number. By default, the latest that was saved."""
     found = store.load(store.latest() if result is None else store.find(str(result)))
-    return Result.of(found if baseline is None else rebased(found, baseline), full)
+    return Result.of(found if baseline is None else change_baseline(found, baseline), full)
 
 
-def assert_right(*solvers: Given | Mapping[str, Given], **keywords: Any) -> None:
+def assert_right(*solvers: SolverArgument | Mapping[str, SolverArgument], **keywords: Any) -> None:
     """Raise an AssertionError that explains the counterexample, unless `check` passes."""
     __tracebackhide__ = True  # pytest then shows the caller's line, and none of ours
     if not solvers and "command" not in keywords:

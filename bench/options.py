@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bench.errors import InputError, suggestion
-from bench.wording import joined
+from bench.formatting import join_with_and
 
 if TYPE_CHECKING:
-    from bench.runners.process.workspace import Confines
+    from bench.system.workspace import Confines
 
 StrPath = str | os.PathLike[str]
 SITE_NAMES = ("baekjoon", "leetcode", "hackerrank", "interviewbit", "geeksforgeeks")
@@ -68,7 +68,7 @@ def share(value: str | float | None) -> float | None:
 
 def destination(option: str, value: StrPath | None) -> Path | None:
     """Refuse now what could only fail, or do harm, after the work is done."""
-    from bench.runners.program.languages import BY_SUFFIX
+    from bench.submissions.languages import BY_SUFFIX
 
     if value is None:
         return None
@@ -118,7 +118,7 @@ def new_folder(option: str, value: StrPath | None, names: str) -> Path | None:
 
 def family(name: str, cells: Iterable[int], rules: str, sites: Sequence[str] = ()) -> None:
     """`sites` are those whose boards are wanted, since a site has families of its own."""
-    from bench.results import machine
+    from bench.system import machine
     from generators import families
     from generators.sites import RECIPES, SITES
 
@@ -128,7 +128,9 @@ def family(name: str, cells: Iterable[int], rules: str, sites: Sequence[str] = (
         raise InputError(f"family {name} is a site's own, so only `check` and `generate` take it")
     if name in RECIPES:
         for site in (SITES[each] for each in sites if name not in SITES[each].recipes):
-            having = joined(sorted({each.title for each in SITES.values() if name in each.recipes}))
+            having = join_with_and(
+                sorted({each.title for each in SITES.values() if name in each.recipes})
+            )
             raise InputError(f"family {name} is for solutions for {having}, not {site.title}")
         return
     if name not in families.describe():

@@ -128,17 +128,17 @@ class Cli:
 def small_budgets():
     """Less of the same work, for jobs in this process. Subprocesses have the real budgets."""
     smaller = {
-        "race._QUICK": (4, 1.5),
+        "jobs.run._QUICK": (4, 1.5),
         "check.sweep.MOST_STOPS": 3,
         "check.confirm._REPEATS": 2,
-        "check.same_fault.RUNS": 200,
-        "check.same_fault.RUNAWAY_RUNS": 2,
-        "check.repair.verifying.NEW_BOARDS": 100,
-        "check.repair.verifying.NEW_BOARDS_IF_UNUSUAL": 100,
-        "check.repair.verifying.ATTACKS": 30,
-        "check.repair.verifying.ATTACKS_ON_A_NUMBER": 60,
-        "check.repair.search._FIRST_WAVE": 16,
-        "runners.screened.FRESH_BOARDS": 2,
+        "check.counterexample.RUNS": 200,
+        "check.counterexample.RUNAWAY_RUNS": 2,
+        "diagnose.repair.verify.NEW_BOARDS": 100,
+        "diagnose.repair.verify.NEW_BOARDS_IF_UNUSUAL": 100,
+        "diagnose.repair.verify.ATTACKS": 30,
+        "diagnose.repair.verify.ATTACKS_ON_A_NUMBER": 60,
+        "diagnose.repair.search._FIRST_WAVE": 16,
+        "submissions.warm.FRESH_BOARDS": 2,
     }
     with pytest.MonkeyPatch.context() as patch:
         for name, value in smaller.items():
@@ -149,14 +149,14 @@ def small_budgets():
 @pytest.fixture(scope="module")
 def short_first_call():
     """For a file whose solvers set nothing up, so that one which hangs is stopped sooner."""
-    with mock.patch("bench.runners.module.session.FIRST_CALL_SECONDS", 0.5):
+    with mock.patch("bench.runners.session.FIRST_CALL_SECONDS", 0.5):
         yield
 
 
 @pytest.fixture(scope="module")
 def no_sanitizers():
     """For a file that is not about undefined behaviour. That build takes longer than all else."""
-    with mock.patch("bench.runners.program.build._sanitized", return_value=None):
+    with mock.patch("bench.submissions.build._sanitized", return_value=None):
         yield
 
 

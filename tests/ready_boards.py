@@ -6,27 +6,26 @@ python tests/ready_boards.py
 import msgspec
 import numpy as np
 
-from bench.workload import ready
-from bench.workload.chunks import Generated
-from bench.workload.plan import MODULE_BOARDS, Plan
+from bench.boards.chunks import READY_FILE, GeneratedChunk, ReadyBoards
+from bench.boards.plan import MODULE_BOARDS, Plan
 from generators.sites import SITES
 
 PLAIN_BOARDS = 200  # on which a program's form is tried, and its steps are traced
 
 
 def chunks():
-    yield Generated("mix", 100, 0, "contest", 0, MODULE_BOARDS)
+    yield GeneratedChunk("mix", 100, 0, "contest", 0, MODULE_BOARDS)
     for cells in sorted({n for site in SITES.values() for n in (site.sizes[0], site.usual_size)}):
-        yield Generated("uniform", cells, 0, "contest", 0, PLAIN_BOARDS)
+        yield GeneratedChunk("uniform", cells, 0, "contest", 0, PLAIN_BOARDS)
     for site in (site for site in SITES.values() if site.recipes):
         for cells, count in Plan(site=site.name).counts("program").items():
-            yield Generated("mix", cells, 0, "contest", 0, count, site.name)
+            yield GeneratedChunk("mix", cells, 0, "contest", 0, count, site.name)
 
 
 def stored(chunk):
     batch = chunk.generate()
     arrays = np.diff(batch.offsets), batch.starts, batch.ends
-    return ready.Stored(
+    return ReadyBoards(
         chunk.site, chunk.family, chunk.cells, *(a.astype("<u2").tobytes() for a in arrays)
     )
 
@@ -36,4 +35,4 @@ def content():
 
 
 if __name__ == "__main__":
-    ready.FILE.write_bytes(content())
+    READY_FILE.write_bytes(content())

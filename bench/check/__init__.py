@@ -1,4 +1,1 @@
-"""Is the solver right, and if not, on which small board and why?
-
-`pipeline` runs the steps in order: sweep, confirm, explain, shrink, repair.
-"""
+"""Step 4: compare answers with the reference, and turn a fault into a small counterexample."""

@@ -3,7 +3,7 @@
 from itertools import chain, repeat
 
 from bench.results.schema import Recurs
-from bench.runners.finding import Finding, fault_on, first_fault, signature
+from bench.runners.findings import Finding, fault_on, first_fault, signature
 from bench.runners.interface import OVER_A_LIMIT, Fault, Runner
 from generators import Board, reference
 

@@ -5,23 +5,23 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from math import inf
 
-from bench.check.sweep import Effort, Swept, sweep
+from bench.boards import cases
+from bench.boards.chunks import Case, Chunk
+from bench.boards.plan import Plan
+from bench.check.sweep import Effort, Sweep, sweep
+from bench.formatting import join_with_and
 from bench.results.schema import Mode
-from bench.runners.finding import Answered, Finding, fault_on
+from bench.runners.findings import AnsweredBoard, Finding, fault_on
 from bench.runners.interface import (
     OVER_A_LIMIT,
     CannotRun,
+    LoadedSolver,
     Remark,
     Runner,
-    Ways,
     unavailable,
     usual_mode,
 )
-from bench.runners.program.languages import max_cells_line
-from bench.wording import joined
-from bench.workload import cases
-from bench.workload.chunks import Case, Chunk
-from bench.workload.plan import Plan
+from bench.submissions.languages import max_cells_line
 from generators import Board
 from generators.sites import SITES
 
@@ -32,7 +32,7 @@ _MOST_CALLS_BESIDE_BATCHES = 100_000
 
 @dataclass
 class Evidence:
-    sweeps: list[Swept] = field(default_factory=list)  # one for each way
+    sweeps: list[Sweep] = field(default_factory=list)  # one for each way
     findings: list[Finding] = field(default_factory=list)
     larger: dict[int, int] = field(default_factory=dict)  # further boards passed, by their size
     only_100_cells: bool = False
@@ -41,7 +41,7 @@ class Evidence:
     remarks: list[Remark] = field(default_factory=list)
 
     @property
-    def answered(self) -> list[Answered]:
+    def answered(self) -> list[AnsweredBoard]:
         """In the sweep that made the findings."""
         return self.sweeps[-1].answered if self.sweeps[-1].findings else []
 
@@ -53,16 +53,18 @@ class Evidence:
         return bool(self.findings) and first.right < 0.3 * first.boards and not lone_answer
 
 
-def gather(ways: Ways, runners: dict[Mode, Runner], plan: Plan, effort: Effort) -> Evidence:
+def gather_evidence(
+    loaded: LoadedSolver, runners: dict[Mode, Runner], plan: Plan, effort: Effort
+) -> Evidence:
     """Raises CannotRun if no board could be judged."""
-    evidence, given = Evidence(), _given_boards(ways, plan)
+    evidence, given = Evidence(), _given_boards(loaded, plan)
     for mode, runner in runners.items():
-        chunks = chain(given, _generated(ways, plan, mode))
+        chunks = chain(given, _generated(loaded, plan, mode))
         swept = sweep(
             runner, mode, chunks, _effort_for(mode, replace(effort, patience=plan.patience))
         )
         blocked = [f for f in swept.findings if f.fault.verdict == "unavailable"]
-        is_main_way = not evidence.sweeps or ways.in_process
+        is_main_way = not evidence.sweeps or loaded.in_process
         if blocked and is_main_way and swept.findings[0] is blocked[0]:
             raise CannotRun(blocked[0].fault)
         if blocked and swept.boards:
@@ -74,16 +76,18 @@ def gather(ways: Ways, runners: dict[Mode, Runner], plan: Plan, effort: Effort) 
         if evidence.findings:
             break
     if not evidence.sweeps:
-        raise unavailable(f"its MAX_CELLS is {ways.max_cells:,}, less than every board asked for")
-    if not evidence.findings and ways.in_process and SITES[plan.site].any_size:
+        raise unavailable(f"its MAX_CELLS is {loaded.max_cells:,}, less than every board asked for")
+    if not evidence.findings and loaded.in_process and SITES[plan.site].any_size:
         _sweep_larger(
-            ways, plan, Effort(effort.slots, lenient=True, patience=plan.patience), evidence
+            loaded, plan, Effort(effort.concurrency, lenient=True, patience=plan.patience), evidence
         )
-    if untried := [case for case in plan.cases if not _fits(case, ways)]:
+    if untried := [case for case in plan.cases if not _fits(case, loaded)]:
         evidence.untried_cases = len(untried)
-        evidence.remarks.append(Remark("untried-cases", len(untried), f"{ways.max_cells:,}"))
-    if sizes := [f"{n:,}" for n in plan.sizes if n > (ways.max_cells or n)]:
-        evidence.remarks.append(Remark("untried-sizes", joined(sizes), f"{ways.max_cells:,}"))
+        evidence.remarks.append(Remark("untried-cases", len(untried), f"{loaded.max_cells:,}"))
+    if sizes := [f"{n:,}" for n in plan.sizes if n > (loaded.max_cells or n)]:
+        evidence.remarks.append(
+            Remark("untried-sizes", join_with_and(sizes), f"{loaded.max_cells:,}")
+        )
     if excused := sum(swept.excused for swept in evidence.sweeps):
         evidence.remarks.append(Remark("excused", excused))
     if any(swept.out_of_time for swept in evidence.sweeps):
@@ -96,43 +100,45 @@ def _effort_for(mode: Mode, effort: Effort) -> Effort:
     return replace(effort, lanes=lanes, thorough=effort.thorough and mode not in _MOST_BOARDS)
 
 
-def _generated(ways: Ways, plan: Plan, mode: Mode) -> Iterator[Chunk]:
+def _generated(loaded: LoadedSolver, plan: Plan, mode: Mode) -> Iterator[Chunk]:
     most = _MOST_BOARDS.get(mode, inf)
-    if mode == "call" and "batch" in ways.runners:
+    if mode == "call" and "batch" in loaded.runners:
         most = _MOST_CALLS_BESIDE_BATCHES
     if mode == "together":
         most /= len(plan.counts(mode))  # some of each size
-    chunks = plan.generated(usual_mode(ways))
-    return (chunk for chunk in chunks if chunk.start < most and _fits(chunk, ways))
+    chunks = plan.generated(usual_mode(loaded))
+    return (chunk for chunk in chunks if chunk.start < most and _fits(chunk, loaded))
 
 
-def _given_boards(ways: Ways, plan: Plan) -> list[Case]:
+def _given_boards(loaded: LoadedSolver, plan: Plan) -> list[Case]:
     """The user's cases, or else those of the solver's saved failures that suit the plan."""
     given: Iterable[Case] = plan.cases
     if plan.saved_failures and not plan.cases:
-        saved = cases.saved_failures(ways.solver.stem)
-        sizes = plan.counts(usual_mode(ways))
+        saved = cases.saved_failures(loaded.solver.stem)
+        sizes = plan.counts(usual_mode(loaded))
         given = (case for case in saved if case.cells in sizes and plan.allows(case.board))
-    return [case for case in given if _fits(case, ways)]
+    return [case for case in given if _fits(case, loaded)]
 
 
-def _fits(chunk: Chunk, ways: Ways) -> bool:
-    return chunk.cells <= (ways.max_cells or chunk.cells)
+def _fits(chunk: Chunk, loaded: LoadedSolver) -> bool:
+    return chunk.cells <= (loaded.max_cells or chunk.cells)
 
 
-def _sweep_larger(ways: Ways, plan: Plan, effort: Effort, evidence: Evidence) -> None:
+def _sweep_larger(loaded: LoadedSolver, plan: Plan, effort: Effort, evidence: Evidence) -> None:
     """Being too slow for a size that the user did not ask for is no failure."""
-    chunks = list(plan.larger_boards(ways.max_cells))
-    for mode, runner in ways.runners.items():
+    chunks = list(plan.larger_boards(loaded.max_cells))
+    for mode, runner in loaded.runners.items():
         swept = sweep(runner, mode, chunks, effort)
         evidence.larger = evidence.larger or dict(+swept.sizes)
         for finding in swept.findings[:1]:
             fault, cells = finding.fault, finding.batch.cells
             if fault.verdict == "unavailable":
                 raise CannotRun(fault)
-            if _is_for_100_cells(ways):
+            if _is_for_100_cells(loaded):
                 evidence.larger, evidence.only_100_cells = {}, True
-                evidence.remarks.append(Remark("only-100-cells", max_cells_line(ways.solver.path)))
+                evidence.remarks.append(
+                    Remark("only-100-cells", max_cells_line(loaded.solver.path))
+                )
                 return
             if fault.verdict not in OVER_A_LIMIT:
                 evidence.findings = [finding]
@@ -142,9 +148,9 @@ def _sweep_larger(ways: Ways, plan: Plan, effort: Effort, evidence: Evidence) ->
         chunks = [chunk for chunk in chunks if chunk.cells in evidence.larger]
 
 
-def _is_for_100_cells(ways: Ways) -> bool:
+def _is_for_100_cells(loaded: LoadedSolver) -> bool:
     """Twice, so that a solver which fails now and then is not excused."""
-    runner = ways.runners[usual_mode(ways)]
+    runner = loaded.runners[usual_mode(loaded)]
     runner.stop()
-    empty = [Board.from_jumps({}, cells) for cells in (50, min(200, ways.max_cells or 200))]
+    empty = [Board.from_jumps({}, cells) for cells in (50, min(200, loaded.max_cells or 200))]
     return any(all(fault_on(board, runner) for _ in range(2)) for board in empty)

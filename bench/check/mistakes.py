@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from importlib import import_module
 
 from bench.results.schema import Match
-from bench.runners.finding import Answered
+from bench.runners.findings import AnsweredBoard
 from generators import Board
 from impls import wrong
 
@@ -26,7 +26,7 @@ class Mistake:
     solve: Callable[[Board], int]
 
 
-def known_mistake(answered: Sequence[Answered], site: str) -> Mistake | None:
+def match_mistake(answered: Sequence[AnsweredBoard], site: str) -> Mistake | None:
     answered = [each for each in answered if each[0].cells <= _MOST_CELLS][:_MOST_BOARDS]
     if len(answered) < _FEWEST_BOARDS or all(got == right for _, got, right in answered):
         return None
@@ -47,7 +47,7 @@ def known_mistake(answered: Sequence[Answered], site: str) -> Mistake | None:
     return Mistake(best.name, " ".join([best.lesson, *others]), best.match, best.solve)
 
 
-def _match(solve: Callable[[Board], int], answered: Sequence[Answered]) -> Match | None:
+def _match(solve: Callable[[Board], int], answered: Sequence[AnsweredBoard]) -> Match | None:
     wrong_boards = sum(got != right for _, got, right in answered)
     both_wrong = differ = 0
     for board, got, right in sorted(answered, key=lambda each: each[1] == each[2]):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from bench.results.schema import Pattern
-from bench.runners.finding import Answered
+from bench.runners.findings import AnsweredBoard
 from generators import Board, reference
 from generators.reference import Roll
 
@@ -38,7 +38,7 @@ TRAITS: dict[str, Measure] = {
 }
 
 
-def of_the_answers(answered: Sequence[Answered]) -> Pattern | None:
+def in_answers(answered: Sequence[AnsweredBoard]) -> Pattern | None:
     """One number whatever the board, or the same error on every board."""
     wrong = [(got, right) for _, got, right in answered if got != right]
     if len(wrong) < _FEWEST or len({right for _, right in wrong}) < 3:
@@ -60,7 +60,7 @@ def of_the_answers(answered: Sequence[Answered]) -> Pattern | None:
     return None
 
 
-def of_the_boards(answered: Sequence[Answered]) -> Pattern | None:
+def in_boards(answered: Sequence[AnsweredBoard]) -> Pattern | None:
     """The trait that best divides the failing boards from the others, if one does so clearly."""
     small = [each for each in answered if each[0].cells <= _MOST_CELLS][:_MOST_BOARDS]
     boards = [(board, reference.route(board), got != right) for board, got, right in small]

@@ -26,7 +26,7 @@ class _Spent(Exception):
     pass
 
 
-class Budget:
+class RunBudget:
     """Runs of the solver. The clock is only a cap, for a solver or a machine that is very slow."""
 
     def __init__(self, runs: int) -> None:
@@ -47,7 +47,7 @@ def shrink(
     All of `boards` fail. If the first obeys the site's rules, so does the result.
     """
     starts = [boards[0], *sorted(boards[1:], key=_size)[: _MOST_STARTS - 1]]
-    searches = [_Search(board, still_fails, site) for board in starts]
+    searches = [_Shrinker(board, still_fails, site) for board in starts]
     try:
         for search in searches:
             search.reduce()
@@ -67,7 +67,7 @@ def _size(board: Board) -> tuple[int, int]:
     return board.cells, len(board.starts)
 
 
-class _Search:
+class _Shrinker:
     """Invariant: `board` fails."""
 
     def __init__(self, board: Board, fails: Callable[[Board], bool], site: Site) -> None:

@@ -12,11 +12,11 @@ from dataclasses import dataclass, field, replace
 from math import inf
 from time import monotonic
 
+from bench.boards.chunks import Chunk, GeneratedChunk
 from bench.results.schema import Mode
-from bench.runners.finding import Answered, Finding, first_fault, mismatches, signature
-from bench.runners.interface import OVER_A_LIMIT, Fault, Outcome, Runner
-from bench.runners.retry import Slots, until_sure
-from bench.workload.chunks import Chunk, Generated
+from bench.runners.findings import AnsweredBoard, Finding, first_fault, mismatches, signature
+from bench.runners.interface import OVER_A_LIMIT, BatchResult, Fault, Runner
+from bench.runners.retry import ConcurrencyLimit, retry_if_flaky
 from generators import Batch
 from generators.rules import Numbers
 
@@ -29,7 +29,7 @@ MOST_STOPS = 36
 
 @dataclass(frozen=True)
 class Effort:
-    slots: Slots = field(default_factory=Slots)
+    concurrency: ConcurrencyLimit = field(default_factory=ConcurrencyLimit)
     lanes: int = 1
     thorough: bool = False  # go on after a fault
     lenient: bool = False  # a limit is no failure, so it need not be confirmed
@@ -39,7 +39,7 @@ class Effort:
 
 
 @dataclass
-class Swept:
+class Sweep:
     mode: Mode
     findings: list[Finding] = field(default_factory=list)  # the earliest of each kind
     origins: Counter[str] = field(default_factory=Counter)
@@ -57,7 +57,7 @@ class Swept:
         return self.origins.total()
 
     @property
-    def answered(self) -> list[Answered]:
+    def answered(self) -> list[AnsweredBoard]:
         return [
             each
             for batch, got, expected in self.kept
@@ -73,17 +73,20 @@ class _Stretch:
     batch: Batch
     expected: Numbers
     first: int
-    outcome: Outcome
+    outcome: BatchResult
     seconds: float
     excused: bool
 
 
-def sweep(runner: Runner, mode: Mode, chunks: Iterable[Chunk], effort: Effort) -> Swept:
-    swept, seconds, stops = Swept(mode), 0.0, 0
+def sweep(runner: Runner, mode: Mode, chunks: Iterable[Chunk], effort: Effort) -> Sweep:
+    swept, seconds, stops = Sweep(mode), 0.0, 0
 
     def in_time() -> Iterator[Chunk]:
         for chunk in chunks:
-            if isinstance(chunk, Generated) and seconds > (effort.patience or inf) * effort.lanes:
+            if (
+                isinstance(chunk, GeneratedChunk)
+                and seconds > (effort.patience or inf) * effort.lanes
+            ):
                 swept.out_of_time = True
                 return
             yield chunk
@@ -100,7 +103,7 @@ def sweep(runner: Runner, mode: Mode, chunks: Iterable[Chunk], effort: Effort) -
     return swept
 
 
-def _count(stretch: _Stretch, swept: Swept) -> int:
+def _count(stretch: _Stretch, swept: Sweep) -> int:
     """Add the stretch to the record, and return how many boards it tried."""
     first, outcome, chunk = stretch.first, stretch.outcome, stretch.chunk
     expected, stop = stretch.expected[first:], outcome.fault
@@ -125,7 +128,7 @@ def _count(stretch: _Stretch, swept: Swept) -> int:
     return tried
 
 
-def _cells(swept: Swept) -> int:
+def _cells(swept: Sweep) -> int:
     return sum(cells * boards for cells, boards in swept.sizes.items())
 
 
@@ -160,7 +163,7 @@ class _Lanes:
 
     def _stretches(self, number: int, chunk: Chunk) -> Iterator[_Stretch]:
         """A crash or a limit stops the runner, so it resumes after that board."""
-        with self._effort.slots.enter():
+        with self._effort.concurrency.enter():
             batch, expected = chunk.load()
         first = stops = 0
         while first < len(batch) and stops < MOST_STOPS and not self._closed:
@@ -170,11 +173,11 @@ class _Lanes:
                 return
             first, stops = first + outcome.fault.at + 1, stops + _stops(outcome.fault)
 
-    def _answer(self, number: int, batch: Batch) -> tuple[Outcome, float, bool]:
+    def _answer(self, number: int, batch: Batch) -> tuple[BatchResult, float, bool]:
         lane, clock = number % len(self._runners), self._effort.clock
         times: list[float] = []
 
-        def attempt() -> Outcome:
+        def attempt() -> BatchResult:
             runner = (self._hurried if self._first_runaway <= number else self._runners)[lane]
             if times:
                 runner.stop()
@@ -184,11 +187,11 @@ class _Lanes:
             return outcome
 
         if self._effort.lenient or self._first_runaway <= number:
-            with self._effort.slots.enter():
+            with self._effort.concurrency.enter():
                 outcome = attempt()
             if not (outcome.fault and outcome.fault.outside_cause):
                 return outcome, times[-1], False
-        outcome = until_sure(attempt, self._effort.slots)
+        outcome = retry_if_flaky(attempt, self._effort.concurrency)
         if outcome.fault and outcome.fault.verdict in OVER_A_LIMIT:
             self._first_runaway = min(self._first_runaway, number)
         stands = outcome.fault is not None and outcome.fault.may_be_innocent

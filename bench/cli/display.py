@@ -11,7 +11,7 @@ from bench.errors import InputError
 from bench.progress import Progress
 
 if TYPE_CHECKING:
-    from bench.outcomes import Result
+    from bench.jobs.result import Result
     from bench.results import schema
 
 _COMPILING = "Compiling with numba. This takes a while, but the result is cached for next time."
@@ -22,7 +22,7 @@ def show_job(job: Callable[[Progress], "Result"], full: bool) -> int:
     display = _Display()
     trouble, cause = "", None
     try:
-        from bench.outcomes import Interrupted, Stopped
+        from bench.jobs.result import Interrupted, Stopped
         from bench.runners.interface import CannotRun
 
         try:
@@ -93,20 +93,20 @@ class _Display(Progress):
                 output.note(_COMPILING)
 
     def counterexamples(self, result: "schema.Result") -> None:
-        from bench.report import terminal
+        from bench.report import document
 
         if self._bar:
             self._bar.stop()
-        output.write(terminal.opening(result, *output.style()))
+        output.write(document.opening(result, *output.style()))
         self._opened = True
 
     def finish(self, result: "schema.Result", full: bool) -> None:
-        from bench.report import terminal
+        from bench.report import document
 
         for text in self._later:
             output.note(text)
         footer = _footer(result, self._saved, full) if self._saved else ""
-        rest = terminal.closing if self._opened else terminal.render
+        rest = document.closing if self._opened else document.render
         output.write(rest(result, *output.style(), full=full, footer=footer))
 
     def close(self) -> None:

@@ -10,7 +10,7 @@ import click
 from bench import options as values
 from bench.cli import options, output
 from bench.errors import InputError
-from bench.waiting import interruptibly
+from bench.system.interrupts import interruptibly
 
 if TYPE_CHECKING:
     from generators import Board
@@ -43,7 +43,7 @@ def generate(
     site: str | None,
 ) -> None:
     """Print boards, or write them with their answers."""
-    from bench.workload.plan import Plan
+    from bench.boards.plan import Plan
     from generators.sites import with_sizes
 
     sizes = values.sizes(cells)
@@ -80,11 +80,11 @@ def _print(boards: Iterator["Board"], site: "Site") -> None:
 
 
 def _write(boards: Iterator[tuple[str, str, int]], folder: Path) -> None:
-    from bench.wording import counted
-    from bench.workload import cases
+    from bench.boards import cases
+    from bench.formatting import pluralise
 
     written = 0
     for name, board, answer in boards:
         cases.write_pair(folder, name, board, answer)
         written += 1
-    output.note(f"Wrote {counted(written, 'board')} to {folder}, each with its answer.")
+    output.note(f"Wrote {pluralise(written, 'board')} to {folder}, each with its answer.")

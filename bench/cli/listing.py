@@ -7,7 +7,7 @@ import click
 
 from bench.cli import output
 from bench.errors import InputError
-from bench.wording import listed, one_line
+from bench.formatting import list_first, one_line
 
 if TYPE_CHECKING:
     from bench.results.schema import SolverResult
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 def listing() -> None:
     """List the solvers, families and saved runs."""
     from bench.report.blocks import Column, Table
-    from bench.report.screen import Screen
+    from bench.report.formats.terminal import TerminalWriter
     from bench.results import store
     from bench.solvers import registry
     from generators import families
@@ -27,7 +27,7 @@ def listing() -> None:
     solvers = [[name, one_line(registry.description(solver))] for name, solver in known]
     mistakes = [row for row in solvers if row[0].startswith("wrong.")]
     about = [Column("name", whole=True), Column("what it is")]
-    screen = Screen(*output.style())
+    screen = TerminalWriter(*output.style())
     screen.table(Table("Solvers", about, [row for row in solvers if row not in mistakes]))
     screen.table(
         Table("Known mistakes, run only when named", [about[0], Column("lesson")], mistakes)
@@ -55,7 +55,7 @@ def _describe(path: Path) -> list[str]:
     except InputError as error:
         return ["-", "-", one_line(str(error))]
     own_first = sorted(result.solvers, key=lambda solver: not solver.source)
-    names = listed([_version(solver) for solver in own_first], 2)
+    names = list_first([_version(solver) for solver in own_first], 2)
     return [
         result.study or result.kind,
         one_line(result.created[:16].replace("T", " ")),

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from bench import system
 from bench.cli import output
 from bench.errors import InputError
-from bench.runners.process import system
 
 _SUFFIXES = {"python": ".py", "c": ".c", "cpp": ".cpp", "rust": ".rs"}
 
@@ -20,7 +20,7 @@ _SUFFIXES = {"python": ".py", "c": ".c", "cpp": ".cpp", "rust": ".rs"}
 )
 def new(name: str, language: str | None) -> None:
     """Write a working solver to start from, such as NAME.py or NAME.c."""
-    from bench.results import files
+    from bench.system import files
 
     by_suffix = (each for each, suffix in _SUFFIXES.items() if name.endswith(suffix))
     language = language or next(by_suffix, "python")

@@ -7,9 +7,9 @@ import shutil
 import sys
 from contextlib import suppress
 
+from bench import system
 from bench.errors import InputError
-from bench.runners.process import system
-from bench.wording import one_line
+from bench.formatting import one_line
 
 INTERRUPTED = 130
 

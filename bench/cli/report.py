@@ -8,8 +8,8 @@ from bench import options
 from bench.cli import output
 from bench.cli.options import full as full_option
 from bench.errors import InputError
+from bench.formatting import pluralise
 from bench.report import FORMATS, render
-from bench.wording import counted
 
 _BY_SUFFIX = {suffix: name for name, form in FORMATS.items() for suffix in form.suffixes}
 _OTHER_DOCUMENTS = {
@@ -42,15 +42,16 @@ def report(
 
     Name it by number or path. The default is the latest.
     """
-    from bench.results import files, store
+    from bench.results import store
+    from bench.system import files
 
     options.destination("--out", path)
     source = store.latest() if reference is None else store.find(reference)
     result = store.load(source)
     if baseline is not None:
-        from bench.stats.baseline import rebased
+        from bench.stats.ranking import change_baseline
 
-        result = rebased(result, baseline)
+        result = change_baseline(result, baseline)
     if path and path.exists() and path.samefile(source):
         raise InputError(f"--out {path} would overwrite the result that it reports")
     options.spare_inputs("--out", path, store.inputs_of(result, path))
@@ -58,9 +59,9 @@ def report(
     if FORMATS[chosen].needs_timings and not result.timings:
         raise InputError(f"{source}: has no timings for {chosen}. Use `run` first.")
     if path is None and chosen == "table":
-        from bench.report import terminal
+        from bench.report import document
 
-        output.write(terminal.render(result, *output.style(), full=full))
+        output.write(document.render(result, *output.style(), full=full))
     elif path is None:
         output.write_bytes(render(chosen, result), binary=chosen == "png")
     else:
@@ -68,16 +69,16 @@ def report(
             files.replace(path, content := render(chosen, result))
         except OSError as error:
             raise InputError(f"{path}: cannot be written: {error.strerror}") from None
-        what = f"a {result.kind} of {counted(len(result.solvers), 'solver')}"
+        what = f"a {result.kind} of {pluralise(len(result.solvers), 'solver')}"
         output.note(f"Wrote {path} ({chosen}) from {source}, {what}.")
         if chosen == "csv" and not content.isascii():
             output.note(
                 "Excel will garble its non-English text. For Excel, add --format excel-csv."
             )
     if chosen in ("csv", "excel-csv"):  # the other formats hold these themselves
-        from bench.report import endings
+        from bench.report import warnings
 
-        for warning in endings.warnings(result):
+        for warning in warnings.warnings(result):
             output.note(warning.text)
 
 

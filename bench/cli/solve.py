@@ -9,10 +9,10 @@ import click
 from bench.cli import options, output
 from bench.errors import InputError
 from bench.options import confines
-from bench.waiting import interruptibly
+from bench.system.interrupts import interruptibly
 
 if TYPE_CHECKING:
-    from bench.runners.process.workspace import Confines
+    from bench.system.workspace import Confines
     from generators import Board
     from generators.sites import Site
 
@@ -68,29 +68,29 @@ def _read(file: str, site: str | None) -> tuple["Site", list["Board"]]:
         content = text.stream_text(sys.stdin.buffer, "stdin", sites.could_begin)
     form, boards = sites.parse(content, "stdin" if file == "-" else file, site, output.note)
     if (cells := max(board.cells for board in boards)) > 10**6:
-        from bench.results import machine
+        from bench.system import machine
 
         machine.require_room(cells)
     return form, boards
 
 
 def _drawn(board: "Board", site: "Site") -> str:
-    from bench.report import board_text
-    from bench.report.screen import Screen
+    from bench.report.formats import board_text
+    from bench.report.formats.terminal import TerminalWriter
 
-    screen = Screen(*output.style())
+    screen = TerminalWriter(*output.style())
     screen.board(board, board_text.columns(board, site.name))
     return screen.text()
 
 
 def _ask(word: str, boards: list["Board"], confined: "Confines") -> list[int]:
     """The answers up to the solver's first fault."""
-    from bench.report.notes import sentence
+    from bench.report.remarks import sentence
     from bench.runners.interface import CannotRun, Limits, unavailable, usual_mode
-    from bench.runners.opening import open_solver
-    from bench.runners.process.workspace import Workspace
-    from bench.runners.sandbox.enclosure import shortcomings
-    from bench.solvers.words import Resolver
+    from bench.runners.sandbox.policy import shortcomings
+    from bench.solvers.arguments import Resolver
+    from bench.submissions.loading import load_solver
+    from bench.system.workspace import Workspace
     from generators import Batch
     from generators.sites import site_named
 
@@ -99,19 +99,19 @@ def _ask(word: str, boards: list["Board"], confined: "Confines") -> list[int]:
         with Workspace(confines=confined) as workspace:
             resolver = Resolver(output.note, None, workspace)
             solver = resolver.only(word, "--solver")
-            ways = open_solver(solver, workspace, Limits(margin=10))
+            loaded = load_solver(solver, workspace, Limits(margin=10))
             for note in [*resolver.renames, *map(sentence, shortcomings(workspace))]:
                 output.note(note)
             for board in boards:
-                if board.cells > (ways.max_cells or board.cells):
-                    raise unavailable(f"its MAX_CELLS is {ways.max_cells:,}")
+                if board.cells > (loaded.max_cells or board.cells):
+                    raise unavailable(f"its MAX_CELLS is {loaded.max_cells:,}")
                 if not site_named(solver.site).has_size(board.cells):
                     raise unavailable(f"its site has no boards of {board.cells:,} cells")
-                outcome = ways.runners[usual_mode(ways)].answer(Batch.from_boards([board]))
+                outcome = loaded.runners[usual_mode(loaded)].answer(Batch.from_boards([board]))
                 if outcome.fault:
                     raise CannotRun(outcome.fault)
                 answers.append(int(outcome.answers[0]))
-            ways.stop()
+            loaded.stop()
     except CannotRun as error:
         fault = error.fault
         if fault.verdict == "unavailable":

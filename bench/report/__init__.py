@@ -17,19 +17,19 @@ class Format:
 
 
 FORMATS = {
-    "table": Format("terminal", (".txt",)),
-    "markdown": Format("markdown", (".md", ".markdown")),
-    "csv": Format("spreadsheet", (".csv",)),
-    "excel-csv": Format("spreadsheet", function="render_for_excel"),
-    "html": Format("page", (".html", ".htm")),
-    "svg": Format("chart", (".svg",), "render_svg", needs_timings=True),
-    "png": Format("chart", (".png",), "render_png", needs_timings=True),
-    "pytest-benchmark": Format("pytest_benchmark", (".json",), needs_timings=True),
+    "table": Format("document", (".txt",)),
+    "markdown": Format("formats.markdown", (".md", ".markdown")),
+    "csv": Format("formats.spreadsheet", (".csv",)),
+    "excel-csv": Format("formats.spreadsheet", function="render_for_excel"),
+    "html": Format("formats.page", (".html", ".htm")),
+    "svg": Format("formats.chart", (".svg",), "render_svg", needs_timings=True),
+    "png": Format("formats.chart", (".png",), "render_png", needs_timings=True),
+    "pytest-benchmark": Format("formats.pytest_benchmark", (".json",), needs_timings=True),
 }
 
 
 def render(name: str, result: "Result") -> bytes:
-    from bench.results.paths import without_local_paths  # which an earlier release saved
+    from bench.results.local_paths import without_local_paths
 
     form = FORMATS[name]
     module = import_module(f"{__name__}.{form.module}")

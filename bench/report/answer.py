@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
+from bench.formatting import duration, figure, join_with_and, list_first, one_line, pluralise
 from bench.report import rankings, summary
-from bench.report.rankings import Workload, workload
+from bench.report.rankings import WorkloadKey, workload
 from bench.results.schema import Result, SolverResult, Timing
 from bench.stats.ratio import Ratio, speedup
-from bench.wording import counted, duration, figure, joined, listed, one_line
 
 
 def sentence(result: Result) -> str:
@@ -21,14 +21,14 @@ def sentence(result: Result) -> str:
     solver = next(iter(own or result.solvers), None)
     if solver is None or solver.verdict != "ok":
         return ""  # its own story says so
-    right = f"{solver.source or solver.name} is right on {counted(solver.boards, 'board')}"
+    right = f"{solver.source or solver.name} is right on {pluralise(solver.boards, 'board')}"
     rows = [t for t in result.timings if t.solver == solver.name != result.baseline and t.speedup]
     return one_line(f"{right}, and {_speed(rows, str(result.baseline))}." if rows else f"{right}.")
 
 
 def remarks(result: Result) -> Iterator[str]:
     """What a reader of the one table must also know."""
-    reasons: dict[tuple[str, str], list[Workload]] = {}
+    reasons: dict[tuple[str, str], list[WorkloadKey]] = {}
     for row in result.left_out:
         reasons.setdefault((row.solver, row.cause), []).append(workload(row))
     for (name, _), places in reasons.items():
@@ -37,7 +37,7 @@ def remarks(result: Result) -> Iterator[str]:
     placed = {row.solver for row in result.timings} | {row.solver for row in result.left_out}
     untimed = (s for s in result.solvers if s.verdict == "ok" and s.source and s.name not in placed)
     if result.timings and not result.interrupted and (names := [solver.name for solver in untimed]):
-        yield f"Not timed, for want of the mode that was asked for: {listed(names, 4)}."
+        yield f"Not timed, for want of the mode that was asked for: {list_first(names, 4)}."
     if result.timings and not any(timing.speedup for timing in result.timings):
         yield f"There are no speed-ups, because the baseline, {result.baseline}, has no times."
     yield from rankings.remedy(result.timings)
@@ -54,7 +54,7 @@ def remarks(result: Result) -> Iterator[str]:
             if s.name in programs and s.startup_seconds
         )
         if shown := list(empty):
-            yield f"Times include start-up. An empty program takes: {listed(shown, 4)}."
+            yield f"Times include start-up. An empty program takes: {list_first(shown, 4)}."
 
 
 def _who_is_right(result: Result) -> str:
@@ -63,7 +63,7 @@ def _who_is_right(result: Result) -> str:
     if not failed:
         return f"All {len(judged)} solvers are right on every board tried."
     right = len(judged) - len(failed)
-    return f"{right} of {len(judged)} solvers passed the check, and {listed(failed, 4)} failed."
+    return f"{right} of {len(judged)} solvers passed the check, and {list_first(failed, 4)} failed."
 
 
 def _who_is_fastest(result: Result) -> str:
@@ -91,7 +91,7 @@ def _who_is_fastest(result: Result) -> str:
 
 def _of_a_history(result: Result, versions: Sequence[SolverResult]) -> str:
     right = [version for version in versions if version.verdict == "ok"]
-    told = f"{len(right)} of {counted(len(versions), 'version')} passed the check."
+    told = f"{len(right)} of {pluralise(len(versions), 'version')} passed the check."
     if len(right) < 2:
         return told
     first, last = right[0].name, right[-1].name
@@ -139,13 +139,14 @@ def _range(rows: Sequence[Timing]) -> str:
     return " to ".join(ends)
 
 
-def _where(places: Iterable[Workload]) -> str:
+def _where(places: Iterable[WorkloadKey]) -> str:
     kinds: dict[tuple[str, str], list[str]] = {}
     for mode, family, cells in places:
         kinds.setdefault((mode, family), []).append(f"{cells:,}")
     phrases = [
-        f"{'in batches of' if mode == 'batch' else 'on'} {family} boards of {joined(sizes)} cells"
+        f"{'in batches of' if mode == 'batch' else 'on'} {family} boards of "
+        f"{join_with_and(sizes)} cells"
         for (mode, family), sizes in kinds.items()
     ]
-    more = [f"on {counted(len(phrases) - 2, 'more kind')}"] if len(phrases) > 3 else phrases[2:]
-    return joined([*phrases[:2], *more])
+    more = [f"on {pluralise(len(phrases) - 2, 'more kind')}"] if len(phrases) > 3 else phrases[2:]
+    return join_with_and([*phrases[:2], *more])

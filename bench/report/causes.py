@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from bench.formatting import join_with_and, pluralise
 from bench.results.schema import Divergence, Failure, Pattern, SolverResult
-from bench.wording import counted, joined
 from generators import Board, reference
 
 _UNSTEADY = {
@@ -37,7 +37,7 @@ def explain(solver: SolverResult, failure: Failure, board: Board | None) -> Iter
     if failure.divergence and board:
         yield _wrong_step(failure.divergence, board)
     if lines := failure.debug_lines:
-        numbers = f"line{'s' if lines[1:] else ''} {joined(list(map(str, lines)))}"
+        numbers = f"line{'s' if lines[1:] else ''} {join_with_and(list(map(str, lines)))}"
         yield f"Without what is printed on {numbers}, the output is one number, as it must be."
     if failure.mistake:
         alike, compared = (
@@ -52,7 +52,7 @@ def explain(solver: SolverResult, failure: Failure, board: Board | None) -> Iter
         yield clue
     if solver.wrong_boards and tried > 1 and isinstance(failure.got, int) and not failure.pattern:
         verb = "is wrong" if len(solver.failures) == 1 else "fails"
-        yield f"It {verb} on {solver.wrong_boards:,} of {counted(tried, 'board')}."
+        yield f"It {verb} on {solver.wrong_boards:,} of {pluralise(tried, 'board')}."
     if (
         failure.recurs == "always"
         and failure.shrunk_from
@@ -64,7 +64,9 @@ def explain(solver: SolverResult, failure: Failure, board: Board | None) -> Iter
 def _wrong_step(step: Divergence, board: Board) -> str:
     opening, jumps = f"It first goes wrong on line {step.line}", board.jumps
     if step.kind == "answer":
-        search = f"Its search reaches the goal in {counted(step.expected, 'roll')}, which is right"
+        search = (
+            f"Its search reaches the goal in {pluralise(step.expected, 'roll')}, which is right"
+        )
         return f"{search}, but line {step.line} answers {step.got}."
     if step.kind in ("missing", "unseen"):
         way = f"A best route goes from {step.origin} to {step.cell} on roll {step.expected}"
@@ -76,7 +78,7 @@ def _wrong_step(step: Divergence, board: Board) -> str:
         if step.kind == "unseen":
             return f"{way}, but the search {later}. Line {step.line} is where it would be taken."
         return f"{opening}. {way}, but the search {later}."
-    opening += f", which gives cell {step.cell} a count of {counted(step.got or 0, 'roll')}"
+    opening += f", which gives cell {step.cell} a count of {pluralise(step.got or 0, 'roll')}"
     if step.kind == "stays" and step.cell in jumps:
         leads = f"its {_jump(step.cell, jumps[step.cell])} leads to {jumps[step.cell]}"
         return f"{opening}. The search then moves on from there, but no one can stay: {leads}."
@@ -90,7 +92,7 @@ def _jump(start: int, end: int) -> str:
 
 
 def _pattern(pattern: Pattern) -> str:
-    value, boards = pattern.value, counted(pattern.boards_with, "board")
+    value, boards = pattern.value, pluralise(pattern.boards_with, "board")
     if pattern.kind == "constant":
         often = f"whatever the input, on all {boards}"
         if pattern.boards_without:
@@ -104,12 +106,12 @@ def _pattern(pattern: Pattern) -> str:
         return f"It is {error} on {pattern.wrong_with:,} of {boards}."
     described = {
         "unreachable": "whose goal cannot be reached",
-        "ladders-taken": f"whose best route takes {counted(value, 'ladder')} or more",
-        "snakes-taken": f"whose best route takes {counted(value, 'snake')} or more",
-        "rolls": f"that need {counted(value, 'roll')} or more",
-        "ladders": f"with {counted(value, 'ladder')} or more",
-        "snakes": f"with {counted(value, 'snake')} or more",
-        "jumps": f"with {counted(value, 'jump')} or more",
+        "ladders-taken": f"whose best route takes {pluralise(value, 'ladder')} or more",
+        "snakes-taken": f"whose best route takes {pluralise(value, 'snake')} or more",
+        "rolls": f"that need {pluralise(value, 'roll')} or more",
+        "ladders": f"with {pluralise(value, 'ladder')} or more",
+        "snakes": f"with {pluralise(value, 'snake')} or more",
+        "jumps": f"with {pluralise(value, 'jump')} or more",
         "starts-in-a-row": f"with {value} starts or more in a row",
         "jump-to-goal": "whose best route reaches the goal by a jump",
         "short-last-roll": "whose best route ends with a roll below six",
@@ -132,4 +134,4 @@ def _clue(board: Board, failure: Failure) -> str:
     if unused:
         return f"A clue, which may be chance: {failure.got} is right without {' or '.join(unused)}."
     snakes = sum(roll.rests < roll.lands for roll in reference.route(board))
-    return f"The route shown goes down {counted(snakes, 'snake')}." if snakes else ""
+    return f"The route shown goes down {pluralise(snakes, 'snake')}." if snakes else ""

@@ -1,8 +1,8 @@
 """Commands that a report offers, to be pasted into the user's shell."""
 
+from bench import system
+from bench.formatting import one_line
 from bench.results.schema import SolverResult
-from bench.runners.process import system
-from bench.wording import one_line
 
 
 def naming(solver: SolverResult) -> list[str]:

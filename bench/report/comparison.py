@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from bench.formatting import duration, join_with_and, list_first, one_line, percent, pluralise
 from bench.report import rankings
 from bench.report.blocks import VERDICT, Block, Column, Paragraph, Table
 from bench.report.commands import command_line
 from bench.report.verdicts import source_version
 from bench.results import store
 from bench.results.schema import Result, Timing
-from bench.stats.compare import LEAST_EFFECT, Change, Changes
-from bench.stats.gate import Gate, Row
+from bench.stats.compare import LEAST_EFFECT_BETWEEN_RUNS, Change, Changes
+from bench.stats.gate import Gate, GateRow
 from bench.stats.ratio import Ratio
-from bench.wording import counted, duration, joined, listed, one_line, percent
 
 _COLUMNS = [
     Column("solver"),
@@ -91,7 +91,7 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
         why = "the cases differ" if gate.incomparable else "the old side may not be the old one"
         yield Paragraph(f"The gate cannot judge, because {why}.", "bad")
     elif gate.deleted_solvers:
-        gone = f"that revision has {listed(gate.deleted_solvers, 3)}, which is gone today"
+        gone = f"that revision has {list_first(gate.deleted_solvers, 3)}, which is gone today"
         way_out = "If that became this solver, give its old name in --baseline."
         yield Paragraph(one_line(f"There is no {gate.absent_baseline}, but {gone}. {way_out}"))
         yield Paragraph("With no old version to compare with, the gate is undecided.", "warning")
@@ -102,7 +102,7 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
         yield Paragraph(one_line(new))
         yield Paragraph("It is right and was timed, so the gate passes.", "good")
     elif not gate.rows:
-        same = joined([*gate.identical, str(gate.baseline)])
+        same = join_with_and([*gate.identical, str(gate.baseline)])
         yield Paragraph(one_line(f"{same} have the same code and read the same files."))
         yield Paragraph("There is no change to time, so the gate passes.", "good")
     else:
@@ -116,7 +116,7 @@ def _doubts(gate: Gate) -> Iterator[Paragraph]:
     for row in rows[:_MOST_UNDECIDED]:
         yield Paragraph(one_line(f"{row[0].solver}, {_place(row[0])}: {_moved(row)}."), "warning")
     if len(rows) > _MOST_UNDECIDED:
-        yield Paragraph(f"{counted(len(rows) - _MOST_UNDECIDED, 'more row')} too.", "warning")
+        yield Paragraph(f"{pluralise(len(rows) - _MOST_UNDECIDED, 'more row')} too.", "warning")
     if gate.baseline:
         yield Paragraph("A longer --budget, fewer --cells or a quieter machine would help.")
     yield Paragraph(
@@ -160,7 +160,7 @@ def _method(rows: int) -> str:
         "Old and new are times per board, as measured. The net change is corrected for how much "
         "the machine itself sped up or slowed down between the runs, and its interval holds "
         "the change as measured too. A verdict of faster or "
-        f"slower needs the whole interval to be beyond {percent(LEAST_EFFECT)}."
+        f"slower needs the whole interval to be beyond {percent(LEAST_EFFECT_BETWEEN_RUNS)}."
     )
     if rows >= 10:
         method += (
@@ -205,7 +205,7 @@ def _row(change: Change) -> list[str]:
     return [one_line(change.new.solver), *measured, *moved, change.judgement]
 
 
-def _moved(row: Row) -> str:
+def _moved(row: GateRow) -> str:
     return f"{_percent(row[1].value)} ({_interval(row[1])})" if row[1] else "no samples were saved"
 
 

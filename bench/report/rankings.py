@@ -2,10 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
+from bench.formatting import (
+    duration,
+    figure,
+    interval,
+    list_first,
+    megabytes,
+    one_line,
+    percent,
+    pluralise,
+)
 from bench.report.blocks import CLOSE, VERDICT, Column, Table
 from bench.results.schema import LeftOut, Mode, Result, Timing
 from bench.stats.ratio import sampled_boards, speedup
-from bench.wording import counted, duration, figure, interval, listed, megabytes, one_line, percent
 
 MODES: dict[Mode, str] = {
     "call": "Single calls",
@@ -15,14 +24,14 @@ MODES: dict[Mode, str] = {
     "sanitized": "Sanitized programs",
 }
 
-Workload = tuple[Mode, str, int]
+WorkloadKey = tuple[Mode, str, int]
 
 
-def workload(row: Timing | LeftOut) -> Workload:
+def workload(row: Timing | LeftOut) -> WorkloadKey:
     return row.mode, row.family, row.cells
 
 
-def workloads(result: Result) -> list[Workload]:
+def workloads(result: Result) -> list[WorkloadKey]:
     rows: list[Timing | LeftOut] = [*result.timings, *result.left_out]
     families = list(dict.fromkeys(row.family for row in rows))
     return sorted(
@@ -31,7 +40,7 @@ def workloads(result: Result) -> list[Workload]:
     )
 
 
-def title(each: Workload) -> str:
+def title(each: WorkloadKey) -> str:
     mode, family, cells = each
     return f"{MODES[mode]}, {cells:,} cells, {one_line(family)}"
 
@@ -76,7 +85,7 @@ def remedy(timings: Sequence[Timing]) -> Iterator[str]:
     doubtful = [timing for timing in timings if timing.versus_baseline == "inconclusive"]
     if not doubtful:
         return
-    names = listed(list(dict.fromkeys(timing.solver for timing in doubtful)), 2)
+    names = list_first(list(dict.fromkeys(timing.solver for timing in doubtful)), 2)
     why = "the difference is too small for its interval"
     if all(timing.too_few_boards for timing in doubtful):
         why = "on so few boards, one rare slow board could undo the lead"
@@ -100,11 +109,11 @@ def rankings(result: Result) -> list[Table]:
     return [_ranking(result, each) for each in workloads(result)]
 
 
-def _ranking(result: Result, each: Workload) -> Table:
+def _ranking(result: Result, each: WorkloadKey) -> Table:
     timings = [timing for timing in result.timings if workload(timing) == each]
     heading = title(each)
     if len(boards := {timing.boards for timing in timings}) == 1 and (count := boards.pop()):
-        heading += f": {counted(count, 'board')}"
+        heading += f": {pluralise(count, 'board')}"
     notes = list(map(one_line, _notes(result, each, timings)))
     if baseline := stand_in(result, timings):
         timings = sorted([*timings, baseline], key=lambda timing: timing.seconds_per_board)
@@ -141,7 +150,7 @@ def _ranking(result: Result, each: Workload) -> Table:
     return Table(heading, columns, rows, notes, timings)
 
 
-def _notes(result: Result, each: Workload, timings: list[Timing]) -> Iterator[str]:
+def _notes(result: Result, each: WorkloadKey, timings: list[Timing]) -> Iterator[str]:
     yield from (
         f"{r.solver} is left out: {r.reason}" for r in result.left_out if workload(r) == each
     )
@@ -212,7 +221,7 @@ def method(result: Result) -> str:
     else:
         basis = "They come from paired samples, so they need not equal the ratio of two times."
     return one_line(
-        f"Speed-ups are against {result.baseline}, on {counted(result.threads, 'core')}. {basis} "
+        f"Speed-ups are against {result.baseline}, on {pluralise(result.threads, 'core')}. {basis} "
         f"A solver is faster or slower if its whole interval is more than "
         f"{percent(result.least_effect)} from 1, and the same if it is within that."
     )

@@ -2,13 +2,13 @@
 
 import math
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from bench.report import glossary, rankings
+from bench.formatting import duration, figure, interval, one_line, shorten
+from bench.report import rankings
 from bench.report.blocks import UNSURE, VERDICT, WINNER, Column, Table
-from bench.report.rankings import Workload, workload
-from bench.results.schema import Result, SolverResult, Timing
-from bench.wording import duration, figure, interval, one_line, shortened
+from bench.report.rankings import WorkloadKey, workload
+from bench.results.schema import Mode, Result, SolverResult, Timing
 
 _MISSING = {
     "max-cells": "too big",
@@ -19,7 +19,17 @@ _MISSING = {
 }
 _NO_SUCH_MODE = "-"
 
-Times = dict[Workload, dict[str, Timing]]  # each workload's, by solver
+Times = dict[WorkloadKey, dict[str, Timing]]  # each workload's, by solver
+_MEANINGS = {
+    "call": "one board at a time",
+    "batch": "many boards in one call",
+    "program": "a new process for each board",
+    "uniform": "jumps anywhere",
+    "local": "short jumps, so long routes",
+    "sparse": "at most 30 jumps",
+    "mix": "all families in turn",
+    "cases": "your own boards",
+}
 
 
 def summary(result: Result) -> Table | None:
@@ -79,7 +89,7 @@ def _of_one_solver(result: Result, name: str, times: Times) -> Table:
     has_one_mode = len({mode for mode, _, _ in times}) == 1
     if has_one_mode:
         columns, rows = [*columns[:2], *columns[3:]], [[*row[:2], *row[3:]] for row in rows]
-    explained = glossary.explained(times, modes=not has_one_mode or "call" not in next(iter(times)))
+    explained = _glossary(times, modes=not has_one_mode or "call" not in next(iter(times)))
     return Table("Time per board", columns, rows, [explained])
 
 
@@ -89,7 +99,7 @@ def _of_several(result: Result, times: Times) -> Table:
     names = sorted(dict.fromkeys(found), key=lambda name: _lag(name, times))
     names = [*versions, *(name for name in names if name not in versions)]
 
-    def cell(name: str, each: Workload) -> str:
+    def cell(name: str, each: WorkloadKey) -> str:
         if (timing := times[each].get(name)) is None:
             failed = name in versions and versions[name].verdict != "ok"
             return (
@@ -102,19 +112,17 @@ def _of_several(result: Result, times: Times) -> Table:
         if name not in versions:
             return one_line(name)
         room = max(14, 76 - 11 * len(times))
-        return f"{one_line(name)}\n{shortened(one_line(str(versions[name].subject)), room - 3)}"
+        return f"{one_line(name)}\n{shorten(one_line(str(versions[name].subject)), room - 3)}"
 
     headings = [f"{mode}\n{one_line(family)}\n{cells:,}" for mode, family, cells in times]
     rows = [[heading(name), *(cell(name, each) for each in times)] for name in names]
     notes = " ".join(_notes(result, [cell for row in rows for cell in row[1:]]))
     first = Column("mode\nboards\ncells", whole=bool(versions))
     columns = [first, *(Column(heading, numeric=True) for heading in headings)]
-    return Table(
-        "Time per board", columns, rows, [f"{notes} {glossary.explained(times)}"], wide=True
-    )
+    return Table("Time per board", columns, rows, [f"{notes} {_glossary(times)}"], wide=True)
 
 
-def _missing(result: Result) -> dict[tuple[str, Workload], str]:
+def _missing(result: Result) -> dict[tuple[str, WorkloadKey], str]:
     return {(r.solver, workload(r)): _MISSING.get(r.cause, "left out") for r in result.left_out}
 
 
@@ -162,3 +170,12 @@ def _lag(name: str, times: Times) -> tuple[int, float]:
         if lags:
             return place, statistics.fmean(map(math.log, lags))
     return len(rankings.MODES), 0
+
+
+def _glossary(workloads: Iterable[tuple[Mode, str, int]], *, modes: bool = True) -> str:
+    each = list(workloads)
+    words = [*(mode for mode, _, _ in each if modes), *(family for _, family, _ in each)]
+    meanings = [f"{word}: {_MEANINGS[word]}." for word in dict.fromkeys(words) if word in _MEANINGS]
+    if not _MEANINGS.keys() >= set(words):
+        meanings.append("`ladderbench list` describes every family of boards.")
+    return " ".join(meanings)

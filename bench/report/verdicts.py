@@ -1,8 +1,8 @@
 """The table of verdicts, with a few words on why."""
 
+from bench.formatting import list_first, one_line, pluralise, shorten
 from bench.report.blocks import VERDICT, Column, Table
 from bench.results.schema import Failure, Result, SolverResult
-from bench.wording import counted, listed, one_line, shortened
 
 _UNSTEADY = {"sometimes": "not deterministic", "after-other-boards": "keeps state"}
 _TRAITS = {
@@ -40,7 +40,7 @@ def tally(result: Result) -> str:
     counts = ", ".join(f"{found.count(verdict)} {verdict}" for verdict in in_order)
     unjudged = found.count("unavailable")
     rest = f" {unjudged:,} of them could not be judged." if unjudged else ""
-    return f"{counted(len(found), 'solver')}: {counts or 'none finished'}.{rest}"
+    return f"{pluralise(len(found), 'solver')}: {counts or 'none finished'}.{rest}"
 
 
 def coverage(result: Result) -> str:
@@ -58,7 +58,7 @@ def coverage(result: Result) -> str:
     if not by_size or None in by_size:
         return meaning
     usual, *others = sorted(by_size, key=lambda size: -len(by_size[size]))
-    exceptions = "".join(f"; for {listed(by_size[size], 4)}, up to {size:,}" for size in others)
+    exceptions = "".join(f"; for {list_first(by_size[size], 4)}, up to {size:,}" for size in others)
     checked = f"were checked at up to {usual:,} cells"
     return f"{meaning} Solvers called in process {checked}{exceptions}."
 
@@ -68,7 +68,7 @@ def why(solver: SolverResult) -> str:
         return "; also ".join(dict.fromkeys(map(_why, solver.failures)))
     if solver.verdict == "ok":
         return "see its note" if solver.notes else ""
-    return shortened(" ".join((solver.cause or solver.detail).split()), 40)
+    return shorten(" ".join((solver.cause or solver.detail).split()), 40)
 
 
 def source_version(solver: SolverResult) -> str:
@@ -110,4 +110,4 @@ def _cause(failure: Failure) -> str:
         return f"wrong {_TRAITS.get(pattern.kind, 'on some boards').format(pattern.value)}"
     if isinstance(failure.got, int):
         return f"got {failure.got}, not {failure.expected}"
-    return shortened(failure.cause, 40) or ("bad access" if failure.repair else "")
+    return shorten(failure.cause, 40) or ("bad access" if failure.repair else "")

@@ -1,1 +1,1 @@
-"""The record of a run or a check, and its place on disk."""
+"""Step 7: the result record, its files on disk, and the migration of old ones."""

@@ -10,9 +10,10 @@ from pathlib import Path
 import msgspec
 
 from bench.errors import InputError
-from bench.results import files, version_1_0
+from bench.formatting import one_line
+from bench.results import migration
 from bench.results.schema import FORMAT, Result
-from bench.wording import one_line
+from bench.system import files
 
 RUNS = Path(".bench", "runs")
 MOST_BYTES = 256 * 2**20
@@ -36,7 +37,7 @@ def decode(data: bytes, name: str) -> Result:
             )
         if version < 1:
             raise InputError(f"{name}: is not a ladderbench result: there is no format {version}")
-        return version_1_0.completed(msgspec.json.decode(data, type=Result))
+        return migration.migrate(msgspec.json.decode(data, type=Result))
     except msgspec.ValidationError as error:
         raise InputError(f"{name}: is not a ladderbench result: {error}") from None
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

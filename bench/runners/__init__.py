@@ -1,1 +1,1 @@
-"""Solvers in processes that can be killed. Boards go in, outcomes come out."""
+"""Step 3: run a solver on boards in another process, and return its answers and times."""

@@ -8,7 +8,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from bench.results.schema import Mode, Verdict
-from bench.runners.solver import Solver
+from bench.solvers.solver import Solver
 from generators import Batch, Board
 from generators.rules import Numbers
 
@@ -54,7 +54,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class BatchResult:
     """The answers to a batch. After a fault, there may be only some of the first."""
 
     answers: Numbers = field(default_factory=lambda: np.empty(0, np.int64))
@@ -102,7 +102,7 @@ class Runner(Protocol):
     def cost(self) -> int:
         """About how many times as long a board takes as in the cheapest way. It is not measured."""
 
-    def answer(self, batch: Batch) -> Outcome:
+    def answer(self, batch: Batch) -> BatchResult:
         """Answer under the limits for each board, stopping at the first fault."""
 
     def fresh(self, limits: Limits | None = None) -> "Runner":
@@ -113,13 +113,13 @@ class Runner(Protocol):
 
 
 # Answers one board within so many seconds, cheaply. It may differ from a real run.
-Trial = Callable[[Board, float], int | Fault]
+VariantRun = Callable[[Board, float], int | Fault]
 
 
-class Copier(Protocol):
+class VariantBuilder(Protocol):
     """Builds the solver from other sources, such as edited or instrumented ones."""
 
-    def build(self, sources: Sequence[str]) -> list[Trial | None]:
+    def build(self, sources: Sequence[str]) -> list[VariantRun | None]:
         """None stands for a source that does not compile."""
 
     def stop(self) -> None: ...
@@ -134,13 +134,13 @@ class Stopwatch(Protocol):
         Processes of one group may be forks of one parent. Two groups are independent.
         """
 
-    def time(self, batch: Batch, mode: Mode, seconds: float, *, weigh: bool = False) -> Outcome:
+    def time(self, batch: Batch, mode: Mode, seconds: float, *, weigh: bool = False) -> BatchResult:
         """Answer within so many `seconds` beyond one board's limit. `weigh` finds peak memory."""
 
     def stop(self) -> None: ...
 
 
-class Ways(Protocol):
+class LoadedSolver(Protocol):
     """A solver that has been compiled or imported."""
 
     solver: Solver
@@ -158,10 +158,10 @@ class Ways(Protocol):
     def started_a_process(self) -> bool:
         """Whether it was seen to start one, which may have read more than `opened` gives."""
 
-    def screened(self, fresh_boards: int) -> Runner:
+    def quick_runner(self, fresh_boards: int) -> Runner:
         """The cheapest runner that gives the usual way's verdicts, after so many real runs."""
 
-    def copier(self, mode: Mode, counts: Path | None = None) -> Copier:
+    def variant_builder(self, mode: Mode, counts: Path | None = None) -> VariantBuilder:
         """With `counts`, its copies only count their lines, into that file. See `tracer`."""
 
     def edited(self, source: str) -> Solver:
@@ -181,7 +181,7 @@ class Ways(Protocol):
     def remarks(self, board: Board) -> Iterable[Remark]:
         """What a pass does not cover. `board` is one that the solver answers rightly."""
 
-    def opened(self) -> set[Path]:
+    def files_read(self) -> set[Path]:
         """The files that it was seen to read so far, or that its compiler read."""
 
     def withheld(self) -> list[str]:
@@ -191,14 +191,14 @@ class Ways(Protocol):
         """Stop all of `runners`."""
 
 
-def usual_mode(ways: Ways) -> Mode:
-    return next(iter(ways.runners))
+def usual_mode(loaded: LoadedSolver) -> Mode:
+    return next(iter(loaded.runners))
 
 
-def answer_each(batch: Batch, answer: Callable[[Board], int | Fault]) -> Outcome:
+def answer_each(batch: Batch, answer: Callable[[Board], int | Fault]) -> BatchResult:
     answers: list[int] = []
     for board in batch:
         if isinstance(got := answer(board), Fault):
-            return Outcome(np.array(answers, np.int64), replace(got, at=len(answers)))
+            return BatchResult(np.array(answers, np.int64), replace(got, at=len(answers)))
         answers.append(got)
-    return Outcome(np.array(answers, np.int64))
+    return BatchResult(np.array(answers, np.int64))

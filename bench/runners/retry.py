@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
-from bench.runners.interface import CannotRun, Fault, Outcome
+from bench.runners.interface import BatchResult, CannotRun, Fault
 
 _MOST_ATTEMPTS = 4
 
 _Value = TypeVar("_Value")
 
 
-class Slots:
+class ConcurrencyLimit:
     """Who may run: a few solvers side by side, or one with nothing else running."""
 
     def __init__(self, places: int = 1) -> None:
@@ -32,12 +32,14 @@ class Slots:
             self._free.release(places)
 
 
-def until_sure(attempt: Callable[[], _Value], slots: Slots | None = None) -> _Value:
+def retry_if_flaky(
+    attempt: Callable[[], _Value], concurrency: ConcurrencyLimit | None = None
+) -> _Value:
     """Repeat an attempt, alone, until its fault has gone or has struck the same board twice.
 
     An attempt shows a fault by raising CannotRun, or by returning an Outcome that holds one.
     """
-    slots = slots or Slots()
+    concurrency = concurrency or ConcurrencyLimit()
     struck: list[int] = []
 
     def is_in_doubt(fault: Fault | None) -> bool:
@@ -48,11 +50,11 @@ def until_sure(attempt: Callable[[], _Value], slots: Slots | None = None) -> _Va
 
     while True:
         try:
-            with slots.enter(alone=bool(struck)):
+            with concurrency.enter(alone=bool(struck)):
                 result = attempt()
         except CannotRun as error:
             if not is_in_doubt(error.fault):
                 raise
         else:
-            if not (isinstance(result, Outcome) and is_in_doubt(result.fault)):
+            if not (isinstance(result, BatchResult) and is_in_doubt(result.fault)):
                 return result

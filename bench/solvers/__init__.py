@@ -1,1 +1,1 @@
-"""From what the user named to a `Solver` that holds a snapshot of its source."""
+"""Step 1: turn the user's arguments into `Solver` records, with snapshots of their sources."""

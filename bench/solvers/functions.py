@@ -13,8 +13,8 @@ from types import FunctionType, ModuleType
 import cloudpickle
 
 from bench.errors import InputError
-from bench.runners.solver import Snapshot, Solver
-from bench.wording import one_line
+from bench.formatting import one_line
+from bench.solvers.solver import Snapshot, Solver
 from generators.imports import OUR_PACKAGES, is_installed
 
 

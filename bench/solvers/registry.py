@@ -8,9 +8,9 @@ from importlib import metadata
 from pathlib import Path
 
 import impls
-from bench.runners.solver import Solver
+from bench.formatting import one_line
 from bench.solvers import pyfile, revisions, snapshots
-from bench.wording import one_line
+from bench.solvers.solver import Solver
 
 ENTRY_POINTS = "ladderbench.solvers"
 _IMPLS = Path(impls.__file__).parent

@@ -8,15 +8,16 @@ from pathlib import Path
 from time import time
 
 from bench.errors import InputError
-from bench.runners.process.workspace import Workspace
-from bench.runners.program.languages import BY_SUFFIX
-from bench.runners.solver import OldTree, Snapshot
-from bench.solvers import notes, sources, trees
+from bench.solvers import old_trees
 from bench.solvers.git import Repository
+from bench.solvers.solver import OldTree, Snapshot
+from bench.submissions import classify, notebooks
+from bench.submissions.languages import BY_SUFFIX
+from bench.system.workspace import Workspace
 from generators.decoding import decode
 
 
-class NotThen(InputError):
+class MissingAtRevision(InputError):
     """The revision has no such file, by any name that git can trace."""
 
     def __init__(self, message: str, path: Path, deleted: list[str]) -> None:
@@ -26,7 +27,7 @@ class NotThen(InputError):
 
 
 @dataclass(frozen=True)
-class Version:
+class OldVersion:
     path: Path  # inside the tree's copy
     tree: OldTree
     revision: str | None
@@ -49,21 +50,21 @@ def at_revision(
     function: str | None,
     workspace: Workspace,
     note: Callable[[str], None],
-) -> Version:
+) -> OldVersion:
     repository = Repository.around(path)
     commit, name = repository.commit(revision), repository.name_of(path)
     if (earlier := repository.name_at(commit, name)) is None:
         deleted = list(_deleted_solvers(repository, commit, function))
         hint = f", and git sees no rename from {deleted[0]}" if deleted else ""
-        raise NotThen(f"revision {revision} has no file {name}{hint}", path, deleted)
+        raise MissingAtRevision(f"revision {revision} has no file {name}{hint}", path, deleted)
     if earlier != name:
-        note(_renamed(name, earlier, revision))
-    return _exported(repository, commit, earlier, workspace)
+        note(_rename_note(name, earlier, revision))
+    return _export(repository, commit, earlier, workspace)
 
 
 def history(
     path: Path, commits: str, workspace: Workspace, note: Callable[[str], None]
-) -> Iterator[tuple[str, str, Version]]:
+) -> Iterator[tuple[str, str, OldVersion]]:
     """For `OLD..NEW`: OLD and each later commit that changed the file, with names and subjects."""
     old, _, new = commits.partition("..")
     if not old or new.startswith("."):
@@ -82,28 +83,28 @@ def history(
     if earliest := repository.name_at(first, name):
         found.insert(0, (old, first, earliest))
     for earlier, word in {then: word for word, _, then in found if then != name}.items():
-        note(_renamed(name, earlier, word))
+        note(_rename_note(name, earlier, word))
     for word, commit, then in found:
         yield (
             word,
             repository.describe(commit, "%s"),
-            _exported(repository, commit, then, workspace),
+            _export(repository, commit, then, workspace),
         )
 
 
-def _renamed(name: str, earlier: str, revision: str) -> str:
+def _rename_note(name: str, earlier: str, revision: str) -> str:
     return f"At {revision}, {name} was called {earlier}: git sees that as a rename."
 
 
-def _exported(repository: Repository, commit: str, name: str, workspace: Workspace) -> Version:
+def _export(repository: Repository, commit: str, name: str, workspace: Workspace) -> OldVersion:
     root = repository.root
     copy = workspace.folder() / (root.name or "root")
-    lacks = trees.export(repository, commit, copy, workspace)
+    lacks = old_trees.export(repository, commit, copy, workspace)
     since = float(repository.describe(commit, "%ct"))
     tree = OldTree(root, copy, since, time(), repository.is_at(commit), lacks=tuple(lacks))
     untracked = repository.names("ls-files", "--others", "--directory")
-    return Version(
-        copy / name, trees.borrow(tree, (root / n for n in untracked), workspace), commit
+    return OldVersion(
+        copy / name, old_trees.borrow(tree, (root / n for n in untracked), workspace), commit
     )
 
 
@@ -112,7 +113,7 @@ def _deleted_solvers(repository: Repository, commit: str, function: str | None) 
 
     Its old file may still be there, to import the new one.
     """
-    names = "|".join(["solve", sources.COMPILED_FUNCTION, re.escape(function or "solve")])
+    names = "|".join(["solve", classify.COMPILED_FUNCTION, re.escape(function or "solve")])
     mentions, defines = (
         re.compile(rf"\b(?:{names})\b"),
         re.compile(rf"\b(?:def|int|fn) (?:{names})\("),
@@ -123,5 +124,5 @@ def _deleted_solvers(repository: Repository, commit: str, function: str | None) 
         if file.is_file():
             if defines.search(then) and not defines.search(decode(file.read_bytes())):
                 yield name
-        elif mentions.search(then) or notes.is_a_solution(then, file.suffix.lower()):
+        elif mentions.search(then) or notebooks.is_a_solution(then, file.suffix.lower()):
             yield name

@@ -9,22 +9,22 @@ from functools import cache
 from itertools import product
 from pathlib import Path
 
-from bench.runners.program.code import bare, without_comments
-from bench.runners.program.languages import BY_SUFFIX
-from bench.runners.solver import Snapshot
 from bench.solvers import pyfile
+from bench.solvers.solver import Snapshot
+from bench.submissions.code import bare, without_comments
+from bench.submissions.languages import BY_SUFFIX
 from generators.decoding import decode
 from generators.imports import own_modules
 
 MOST_SOURCE_BYTES = 8 * 2**20
 
-Reader = Callable[[str], bytes | None]  # a file's content, by its path from the source's folder
+FileReader = Callable[[str], bytes | None]  # a file's content, by its path from the source's folder
 
 _HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp")
 _FILE_NAME = re.compile(r"[\w ./-]+\.\w+")
 
 
-def from_disk(path: Path, inside: Path | None = None) -> Reader:
+def from_disk(path: Path, inside: Path | None = None) -> FileReader:
     def read(name: str) -> bytes | None:
         with suppress(OSError, ValueError):
             file = path.parent / name
@@ -37,7 +37,7 @@ def from_disk(path: Path, inside: Path | None = None) -> Reader:
     return read
 
 
-def take(path: Path, read: Reader, solution: str | None = None, suffix: str = "") -> Snapshot:
+def take(path: Path, read: FileReader, solution: str | None = None, suffix: str = "") -> Snapshot:
     """Of a note, only the one `solution` is taken, and `suffix` gives its language."""
     content = cache(read)
     texts: dict[str, str] = {} if solution is None else {path.name: solution}

@@ -1,1 +1,1 @@
-"""Ratios, intervals, ranks and comparisons: pure functions of samples."""
+"""Step 6: turn samples into speed-ups, intervals, ranks and verdicts, with pure functions."""

@@ -1,13 +1,17 @@
 """Two saved runs, row by row."""
 
+import math
 from dataclasses import dataclass
 
-from bench.results.schema import Judgement, Result, Timing
-from bench.stats import drift
-from bench.stats.ratio import Ratio, sampled_boards
+import numpy as np
+
+from bench.results.schema import Judgement, Result, Samples, Timing
+from bench.stats import unpaired
+from bench.stats.ratio import Ratio, Values, ratio_of_totals, sampled_boards, seconds_per_board
 
 # The yardstick cancels most drift between runs but not all, so this is wider than within a run.
-LEAST_EFFECT = 0.03
+LEAST_EFFECT_BETWEEN_RUNS = 0.03
+_FEWEST_BLOCKS = 3
 
 
 @dataclass(frozen=True)
@@ -22,7 +26,7 @@ class Change:
             return "inconclusive"
         samples = self.new.samples
         boards = sampled_boards(samples) if samples and samples.processes else None
-        return self.speedup.judge(LEAST_EFFECT, boards=boards)
+        return self.speedup.judge(LEAST_EFFECT_BETWEEN_RUNS, boards=boards)
 
 
 @dataclass(frozen=True, repr=False)
@@ -66,4 +70,36 @@ def _differ_in_cases(old: Timing, new: Timing) -> bool:
 def _change(old: Timing, new: Timing) -> Change:
     if old.samples is None or new.samples is None:
         return Change(old, new, None)
-    return Change(old, new, drift.change(old.samples, new.samples))
+    return Change(old, new, change_between(old.samples, new.samples))
+
+
+def change_between(old: Samples, new: Samples) -> Ratio:
+    """How much faster `new` is than `old`."""
+    if not (old.processes and new.processes):
+        return unpaired.change(old, new)
+    corrected = _paired(old, new) or unpaired.change(old, new)
+    return corrected.spanning(math.log(seconds_per_board(old) / seconds_per_board(new)))
+
+
+def _paired(old: Samples, new: Samples) -> Ratio | None:
+    """Two runs of one seed take the same boards in the same order.
+
+    So those that both reached are paired, in blocks that hold whole rounds of either run.
+    """
+    block = math.lcm(old.boards[0], new.boards[0])
+    blocks = min(each.boards[0] * len(each.rounds) for each in (old, new)) // block
+    if old.boards_hash != new.boards_hash or blocks < _FEWEST_BLOCKS:
+        return None
+    (before, old_groups), (after, new_groups) = (
+        _in_blocks(each, block // each.boards[0], blocks) for each in (old, new)
+    )
+    return ratio_of_totals(before, after, old_groups, new_groups)
+
+
+def _in_blocks(samples: Samples, rounds: int, blocks: int) -> tuple[Values, list[int]]:
+    """Each block's time in yardsticks, and its group of processes."""
+    seconds, yardstick = (
+        np.array(table)[: rounds * blocks].reshape(blocks, rounds)
+        for table in (samples.seconds, samples.yardstick)
+    )
+    return (seconds / yardstick).mean(axis=1), samples.processes[: rounds * blocks : rounds]

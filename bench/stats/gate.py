@@ -12,12 +12,12 @@ from bench.stats.ratio import LEAST_EFFECT, Ratio
 
 UNDECIDED = 2  # the exit status of a gate that can tell neither way, unless the user chooses one
 
-Row = tuple[Timing, Ratio | None]  # the new side's, and its speed-up over the old side
+GateRow = tuple[Timing, Ratio | None]  # the new side's, and its speed-up over the old side
 Decision = Literal["slower", "within", "undecided"]
-Verdict = Literal["passes", "fails", "undecided", "cannot-judge"]
+GateVerdict = Literal["passes", "fails", "undecided", "cannot-judge"]
 
 
-def decision(
+def decide(
     ratio: Ratio | None,
     limit: float,
     confidence: float = 0.95,
@@ -40,7 +40,7 @@ def decision(
 class Gate:
     limit: float
     least_effect: float
-    rows: list[Row]
+    rows: list[GateRow]
     failed: list[SolverResult]
     lost: list[Timing]  # what the new side lacks
     undecided_status: int = UNDECIDED
@@ -52,14 +52,12 @@ class Gate:
     identical: tuple[str, ...] = ()  # to the baseline, so they have no rows
     incomparable: bool = False  # some rows were timed on other cases
 
-    def rows_that_are(self, wanted: Decision) -> list[Row]:
+    def rows_that_are(self, wanted: Decision) -> list[GateRow]:
         rows, least = len(self.rows), self.least_effect
-        return [
-            row for row in self.rows if decision(row[1], self.limit, 0.95, rows, least) == wanted
-        ]
+        return [row for row in self.rows if decide(row[1], self.limit, 0.95, rows, least) == wanted]
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> GateVerdict:
         if self.cannot_judge == "interrupted" or (self.cannot_judge and not self.failed):
             return "cannot-judge"
         if self.failed or self.lost or self.rows_that_are("slower"):
@@ -82,14 +80,16 @@ def between_runs(changes: compare.Changes, limit: float, undecided_status: int =
     in_common = (before & after) - baselines or only_the_baseline
     gate = Gate(
         limit,
-        compare.LEAST_EFFECT,
+        compare.LEAST_EFFECT_BETWEEN_RUNS,
         rows=[(change.new, change.speedup) for change in changes.changes],
         failed=[solver for solver in new.solvers if solver.failed],
         lost=changes.only_old,
         undecided_status=undecided_status,
         incomparable=bool(changes.incomparable),
     )
-    return _unless(gate, old.interrupted or new.interrupted, bool(in_common and old.timings))
+    return _mark_unjudgeable(
+        gate, old.interrupted or new.interrupted, bool(in_common and old.timings)
+    )
 
 
 def against_baseline(result: Result, limit: float) -> Gate:
@@ -102,7 +102,7 @@ def against_baseline(result: Result, limit: float) -> Gate:
             deleted_solvers=tuple(result.deleted_solvers),
         )
         is_timed = any(timing.solver != result.baseline for timing in result.timings)
-        return _unless(gate, result.interrupted, is_timed)
+        return _mark_unjudgeable(gate, result.interrupted, is_timed)
 
     identical = tuple(solver.name for solver in result.solvers if solver.same_as_baseline)
     others = [
@@ -111,7 +111,7 @@ def against_baseline(result: Result, limit: float) -> Gate:
         if s.name not in (result.baseline, *identical) and not s.failed
     ]
     have = {(t.solver, t.mode, t.family, t.cells) for t in result.timings}
-    rows: list[Row] = [
+    rows: list[GateRow] = [
         (
             t,
             Ratio.from_interval(
@@ -131,10 +131,12 @@ def against_baseline(result: Result, limit: float) -> Gate:
     gate = dataclasses.replace(
         gate, rows=rows, lost=lost, is_doubtful=is_doubtful, identical=identical
     )
-    return _unless(gate, result.interrupted, bool(rows or lost or (identical and not others)))
+    return _mark_unjudgeable(
+        gate, result.interrupted, bool(rows or lost or (identical and not others))
+    )
 
 
-def _unless(gate: Gate, interrupted: bool, in_common: bool) -> Gate:
+def _mark_unjudgeable(gate: Gate, interrupted: bool, in_common: bool) -> Gate:
     if in_common and not interrupted:
         return gate
     return dataclasses.replace(

@@ -1,1 +1,1 @@
-"""Is the solver really faster?"""
+"""Step 5: time solvers against each other in rounds, and collect the samples."""

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterable, Mapping, Set
 from concurrent.futures import ThreadPoolExecutor
 from itertools import count
 
-from bench.results import machine
-from bench.runners.finding import Finding, first_fault
-from bench.runners.interface import CannotRun, Outcome, Startup, Stopwatch
-from bench.runners.retry import until_sure
+from bench.boards.workload import Slice
+from bench.runners.findings import Finding, first_fault
+from bench.runners.interface import BatchResult, CannotRun, Startup, Stopwatch
+from bench.runners.retry import retry_if_flaky
+from bench.system import machine
 from bench.timing.faults import TimingFaults
-from bench.timing.table import Round, Row, Table
-from bench.workload.timed import Slice
+from bench.timing.race import Entrant, Race, Round
 
 _NO_WARM_UP_SECONDS = 0.03  # a board that takes this long does not notice a cold start
 _YARDSTICK_SECONDS = 0.08  # between readings
@@ -36,7 +36,7 @@ class Sampler:
         self.faults, self._clock = faults, clock
         self._order = random.Random()
         self._cores: Set[int] = frozenset()
-        self._warm: set[tuple[Table, Row]] = set()
+        self._warm: set[tuple[Race, Entrant]] = set()
         self._read_at = -math.inf
         self.process = self.group = -1  # they count the restarts, and the groups of restarts
         self.startups: defaultdict[str, list[Startup]] = defaultdict(list)
@@ -63,7 +63,7 @@ class Sampler:
             else:
                 self.startups[name].append(outcome)
 
-    def round(self, table: Table, slices: list[Slice]) -> Round:
+    def round(self, table: Race, slices: list[Slice]) -> Round:
         """The rows take each slice in random order, so that a slow spell falls on all alike."""
         cold = [row for row in table.rows if (table, row) not in self._warm]
         self._warm_up_for(table, cold)
@@ -78,8 +78,8 @@ class Sampler:
         return Round(self.group, boards, seconds, statistics.geometric_mean(readings))
 
     def sample(
-        self, table: Table, row: Row, boards: Slice, *, weigh: bool = False
-    ) -> Outcome | None:
+        self, table: Race, row: Entrant, boards: Slice, *, weigh: bool = False
+    ) -> BatchResult | None:
         """None if the row is out, which it is after any fault that is its own."""
         if row not in table.rows:
             return None
@@ -89,14 +89,14 @@ class Sampler:
             overrun += _BATCH_SECONDS
         attempts = count()
 
-        def attempt() -> Outcome:
+        def attempt() -> BatchResult:
             if next(attempts):
                 stopwatch.start(self._warm_up.batch, self._cores, self.group)
                 stopwatch.time(table.workload.pilot(1).batch, row.mode, overrun)
             return stopwatch.time(boards.batch, row.mode, overrun, weigh=weigh)
 
         try:
-            outcome = until_sure(attempt)
+            outcome = retry_if_flaky(attempt)
         except CannotRun as error:
             self._would_not_start(row.solver, error)
             return None
@@ -115,7 +115,9 @@ class Sampler:
 
     def _start(self, stopwatch: Stopwatch) -> Startup | CannotRun:
         try:
-            return until_sure(lambda: stopwatch.start(self._warm_up.batch, self._cores, self.group))
+            return retry_if_flaky(
+                lambda: stopwatch.start(self._warm_up.batch, self._cores, self.group)
+            )
         except CannotRun as error:
             return error
 
@@ -123,7 +125,7 @@ class Sampler:
         boards = self._warm_up
         self.faults.at_start(name, Finding(error.fault, "call", boards.chunk, boards.batch))
 
-    def _warm_up_for(self, table: Table, rows: list[Row]) -> None:
+    def _warm_up_for(self, table: Race, rows: list[Entrant]) -> None:
         """A solver may load more code when it first meets a board of this size."""
         rows = [row for row in rows if table.estimates.get(row, 0) < _NO_WARM_UP_SECONDS]
         if rows and not table.workload.cases:
@@ -134,7 +136,7 @@ class Sampler:
     def _yardstick_now(self) -> float:
         if self._clock() - self._read_at < _YARDSTICK_SECONDS:
             return self.readings[-1]
-        outcome = until_sure(lambda: self._yardstick.time(self._warm_up.batch[:1], "call", 10))
+        outcome = retry_if_flaky(lambda: self._yardstick.time(self._warm_up.batch[:1], "call", 10))
         if outcome.fault:
             raise CannotRun(outcome.fault)
         self.readings.append(outcome.seconds)

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from bench.progress import Progress
-from bench.timing import stopping, unseen
-from bench.timing.pilot import pilot
+from bench.timing import cache_detection, stopping
+from bench.timing.calibration import calibrate
+from bench.timing.race import Race
 from bench.timing.sampler import Sampler
-from bench.timing.table import Table
 
 _MOST_PROCESSES = 400
 _GROUPS = 16  # that would fill the budget, if starting them were free
@@ -22,7 +22,7 @@ _REMEMBERS = (
 
 
 @dataclass(frozen=True)
-class Budget:
+class TimeBudget:
     seconds: float
     fewest_groups: int  # of processes, even when the time has run out
     fail_over: float | None = None  # a slowdown that should be shown or ruled out
@@ -33,15 +33,15 @@ class Budget:
 
 @dataclass
 class Schedule:
-    tables: Sequence[Table]
+    tables: Sequence[Race]
     sampler: Sampler
-    budget: Budget
+    budget: TimeBudget
     clock: Callable[[], float]
     choose_cores: Callable[[], Set[int]]
     progress: Progress
-    _settled: set[Table] = field(default_factory=set)
-    _spent: Counter[Table] = field(default_factory=Counter)  # milliseconds
-    _need: dict[Table, float] = field(default_factory=dict)
+    _settled: set[Race] = field(default_factory=set)
+    _spent: Counter[Race] = field(default_factory=Counter)  # milliseconds
+    _need: dict[Race, float] = field(default_factory=dict)
     _forking: float | None = None  # the seconds that a restart within a group takes
 
     def run(self) -> None:
@@ -63,7 +63,7 @@ class Schedule:
                 break
         self._show("trying boards that no solver has met")
         for table in self.tables:
-            for name in unseen.remembers(table, self.sampler):
+            for name in cache_detection.find_caching_solvers(table, self.sampler):
                 self.sampler.faults.leave_out(name, "remembers", _REMEMBERS)
 
     def _group_seconds(self, owed: int, starting: float) -> float:
@@ -98,38 +98,38 @@ class Schedule:
         self._show("starting the solvers")
         self.sampler.restart(self._solvers(), group, self.choose_cores)
 
-    def _has_its_turn(self, table: Table) -> bool:
+    def _has_its_turn(self, table: Race) -> bool:
         """Calls and batches have the same cases, so they take turns with the processes."""
         cases = table.workload.cases
         rivals = [t for t in self._open() if cases and t.workload.cases == cases]
         rivals = [t for t in rivals if {r.solver for r in t.rows} & {r.solver for r in table.rows}]
         return not cases or rivals[self.sampler.process % len(rivals)] is table
 
-    def _has_a_round_in_this_group(self, table: Table) -> bool:
+    def _has_a_round_in_this_group(self, table: Race) -> bool:
         return bool(table.rounds) and table.rounds[-1].group == self.sampler.group
 
     def _pilot(self) -> float:
         """Return the seconds that the test on unseen boards will need at the end."""
         self._show("sizing the rounds")
         for table in self.tables:
-            pilot(table, self.sampler, self.budget.seconds / len(self.tables), self.clock)
-            if table.workload.cases and table.workload.cells <= unseen.MOST_DECOY_CELLS:
-                for number in range(unseen.SLICES):
+            calibrate(table, self.sampler, self.budget.seconds / len(self.tables), self.clock)
+            if table.workload.cases and table.workload.cells <= cache_detection.MOST_DECOY_CELLS:
+                for number in range(cache_detection.SLICES):
                     decoy = table.workload.decoy(number, min(table.slice_size, 64))
                     table.first_slices.append(decoy)
                     for row in table.own_rows:
                         self.sampler.sample(table, row, decoy)
         one_slice = sum(t.slice_size * t.estimates[row] for t in self.tables for row in t.own_rows)
-        return 2 * unseen.FEWEST_TRIALS * one_slice
+        return 2 * cache_detection.FEWEST_TRIALS * one_slice
 
-    def _round(self, table: Table) -> None:
+    def _round(self, table: Race) -> None:
         began, workload = self.clock(), table.workload
         self._show(f"timing {workload.family}, {workload.cells:,} cells")
         slices = table.slices(len(table.rounds))
         table.rounds.append(self.sampler.round(table, slices))
         # The last process must not have met them, or a harmless cache in memory would look guilty.
         if not workload.cases and self.sampler.group < self.budget.fewest_groups - 1:
-            table.first_slices += slices[: unseen.SLICES - len(table.first_slices)]
+            table.first_slices += slices[: cache_detection.SLICES - len(table.first_slices)]
         if not table.own_rows:
             return
         table.ratios = stopping.ratios(table)
@@ -143,10 +143,10 @@ class Schedule:
     def _solvers(self) -> list[str]:
         return list(dict.fromkeys(row.solver for t in self.tables if t.own_rows for row in t.rows))
 
-    def _open(self) -> list[Table]:
+    def _open(self) -> list[Race]:
         return [table for table in self.tables if table.own_rows and table not in self._settled]
 
-    def _wanted(self, when: float, *, cases: bool = True) -> list[Table]:
+    def _wanted(self, when: float, *, cases: bool = True) -> list[Race]:
         """The tables that should still get rounds at that time."""
         tables, late, limit = self._open(), when - self._deadline, self.budget.fail_over
         if late > 0:
@@ -157,7 +157,7 @@ class Schedule:
             tables = [t for t in tables if t in wanted or 0 < self._seconds_for_boards(t) < spare]
         return [table for table in tables if cases or not table.workload.cases]
 
-    def _seconds_for_boards(self, table: Table) -> float:
+    def _seconds_for_boards(self, table: Race) -> float:
         return stopping.boards_lacking(table) * self._spent[table] / 1000 / max(1, table.boards)
 
     def _show(self, doing: str) -> None:

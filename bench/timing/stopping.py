@@ -11,7 +11,7 @@ import numpy as np
 
 from bench.stats import gate
 from bench.stats.ratio import ENOUGH_BOARDS, Ratio, ratio_of_totals
-from bench.timing.table import Table
+from bench.timing.race import Race
 
 _EARLY = 0.999
 _EARLY_FOR_THE_GATE = 0.99  # once the usual time is up
@@ -21,7 +21,7 @@ _PRECISE = 0.005  # the half-width at which more rounds would tell nothing of us
 _PRECISE_IF_CLEAR = 0.025
 
 
-def ratios(table: Table) -> list[Ratio]:
+def ratios(table: Race) -> list[Ratio]:
     """Each row against the baseline, or else its neighbour. A lone row is held to the yardstick."""
     rounds = table.rounds
     times = {row: np.array([each.seconds[row] for each in rounds]) + 1e-12 for row in table.rows}
@@ -37,7 +37,7 @@ def ratios(table: Table) -> list[Ratio]:
     return [ratio_of_totals(*pair, [each.group for each in rounds]) for pair in pairs]
 
 
-def is_settled(table: Table, fail_over: float | None) -> bool:
+def is_settled(table: Race, fail_over: float | None) -> bool:
     if len(table.rounds) >= _MOST_ROUNDS:
         return True
     if len({each.group for each in table.rounds}) < _FEWEST_GROUPS:
@@ -49,16 +49,14 @@ def is_settled(table: Table, fail_over: float | None) -> bool:
     return all(_is_clear(ratio, boards, fail_over) for ratio in table.ratios)
 
 
-def undecided(tables: Sequence[Table], fail_over: float | None) -> list[Table]:
+def undecided(tables: Sequence[Race], fail_over: float | None) -> list[Race]:
     """Those in which the slowdown is neither shown nor ruled out. One that is shown is enough."""
     if fail_over is None:
         return []
     gated = [t for t in tables if len(t.rows) > 1 and any(row.is_baseline for row in t.rows)]
     rows = sum(len(table.ratios) for table in gated)
     found = {
-        table: {
-            gate.decision(ratio, fail_over, _EARLY_FOR_THE_GATE, rows) for ratio in table.ratios
-        }
+        table: {gate.decide(ratio, fail_over, _EARLY_FOR_THE_GATE, rows) for ratio in table.ratios}
         for table in gated
     }
     if any("slower" in decisions for decisions in found.values()):
@@ -66,14 +64,14 @@ def undecided(tables: Sequence[Table], fail_over: float | None) -> list[Table]:
     return [table for table, decisions in found.items() if "undecided" in decisions]
 
 
-def boards_lacking(table: Table) -> int:
+def boards_lacking(table: Race) -> int:
     """How many more the row that is nearest to being called faster needs for that, or else 0."""
     needs = [] if table.workload.cases else [ratio.boards_needed() for ratio in table.ratios]
     return min((need - table.boards for need in needs if need > table.boards), default=0)
 
 
 def _is_clear(ratio: Ratio, boards: int | None, fail_over: float | None) -> bool:
-    if fail_over is not None and gate.decision(ratio, fail_over, _EARLY) == "undecided":
+    if fail_over is not None and gate.decide(ratio, fail_over, _EARLY) == "undecided":
         return False
     if ratio.half_width(_EARLY) <= _PRECISE and ratio.judge() == ratio.judge(boards=boards):
         return True

@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import count
 
 from bench.runners.interface import Limits, Startup, answer_each
-from bench.runners.screened import Screen, Screened
-from bench.runners.solver import Solver
+from bench.solvers.solver import Solver
+from bench.submissions.warm import WarmRunner, WarmState
 from generators import reference
 
 
@@ -59,7 +59,7 @@ class FakeRunner:
         pass
 
 
-class FakeCopier:
+class FakeVariantBuilder:
     """`behave(source, board, right)` gives an answer or a Fault."""
 
     def __init__(self, behave):
@@ -75,7 +75,7 @@ class FakeCopier:
         pass
 
 
-class FakeWays:
+class FakeSolver:
     """A solver with one way. With `warm`, which behaves as a runner does, it is screened."""
 
     max_cells = trouble = None
@@ -85,11 +85,11 @@ class FakeWays:
         self.runners, self.in_process = {mode: self.runner}, mode == "call"
         self.solver = solver or Solver("fake", "command", "", "", "")
 
-    def screened(self, fresh_boards):
+    def quick_runner(self, fresh_boards):
         if not self.warm:
             return self.runner
-        copier = FakeCopier(lambda _, board, right: self.warm(board, right))
-        return Screened(Screen("", lambda _: copier, count(-fresh_boards)), self.runner)
+        builder = FakeVariantBuilder(lambda _, board, right: self.warm(board, right))
+        return WarmRunner(WarmState("", lambda _: builder, count(-fresh_boards)), self.runner)
 
     def machine_trouble(self, fault):
         return self.trouble

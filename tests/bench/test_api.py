@@ -7,9 +7,9 @@ import pytest
 
 from bench import api
 from bench.runners.interface import CannotRun, Limits
-from bench.runners.opening import open_solver
-from bench.runners.process.workspace import Workspace
 from bench.solvers import functions
+from bench.submissions.loading import load_solver
+from bench.system.workspace import Workspace
 from impls import python_bfs
 from impls.wrong import avoids_snakes
 
@@ -100,7 +100,7 @@ def test_an_edit_of_a_lambda_is_not_tested_by_running_its_neighbour():
     _, second = lambda board: 1, lambda board: 2
     solver = functions.solver_of(second)
     with Workspace() as workspace, pytest.raises(CannotRun):
-        open_solver(solver.edited(solver.snapshot.text), workspace, Limits())
+        load_solver(solver.edited(solver.snapshot.text), workspace, Limits())
 
 
 def test_a_function_that_cannot_be_sent_says_why():

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from bench import api
-from bench.results.paths import without_local_paths
+from bench.results.local_paths import without_local_paths
 from bench.results.schema import Result, SolverResult
 from bench.runners.sandbox import landlock
 

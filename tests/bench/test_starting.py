@@ -2,12 +2,12 @@
 
 import pytest
 
-from bench.workload import ready
+from bench.boards import chunks
 from tests import ready_boards
 
 
 def test_the_ready_made_boards_are_the_generators_own():
-    assert ready.FILE.read_bytes() == ready_boards.content(), "run tests/ready_boards.py"
+    assert chunks.READY_FILE.read_bytes() == ready_boards.content(), "run tests/ready_boards.py"
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from bench import api
-from bench.workload.climb import TOTAL, Climb
-from bench.workload.mutation import mutated
+from bench.boards.mutation import mutate
+from bench.diagnose.fuzzer import TOTAL, Fuzzer
 from generators import contest, families, text
 
 pytestmark = pytest.mark.usefixtures("no_sanitizers")
@@ -71,7 +71,7 @@ def test_the_climb_follows_a_rare_count_to_a_board_that_no_family_has():
         short = sum(end == start + 2 for start, end in board.jumps.items())
         return {"a rare line": short, TOTAL: 1000 * (short >= 10)}
 
-    climb = Climb(measure, lambda b: contest.broken_rule(b) is None, random.Random(0), strict=True)
+    climb = Fuzzer(measure, lambda b: contest.broken_rule(b) is None, random.Random(0), strict=True)
     climb.run(families.generate("mix", 30), lambda: climb.tried / 2000)
     assert measure(climb.finalists(1)[0])[TOTAL] == 1000
 
@@ -80,6 +80,6 @@ def test_the_climb_follows_a_rare_count_to_a_board_that_no_family_has():
 def test_a_strict_mutation_keeps_the_jumps_apart(cells):
     dice, (board, other) = random.Random(0), families.generate("uniform", 2, cells=cells)
     for _ in range(300):
-        board = mutated(board, other, dice, strict=True)
+        board = mutate(board, other, dice, strict=True)
         touched = [1, cells, *board.starts, *board.ends]
         assert len(set(touched)) == len(touched)

@@ -9,8 +9,8 @@ import sys
 from pathlib import Path
 
 from bench import api
+from bench.formatting import duration, figure
 from bench.stats.ratio import speedup
-from bench.wording import duration, figure
 
 SOURCE = Path(__file__).parents[2] / "impls/numba_bitboard.py"
 SIZES = (10**4, 10**6)

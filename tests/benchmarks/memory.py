@@ -9,8 +9,8 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from bench.runners.process import posix
-from bench.solvers.words import Resolver
+from bench.solvers.arguments import Resolver
+from bench.system import posix
 from generators import families, reference, text
 
 

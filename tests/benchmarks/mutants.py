@@ -11,10 +11,10 @@ import random
 import signal
 import sys
 
-from bench.check.repair.candidates import candidates
-from bench.syntax import Tree
-from bench.workload.mutation import mutated
-from bench.workload.plan import Plan
+from bench.boards.mutation import mutate
+from bench.boards.plan import Plan
+from bench.diagnose.repair.candidates import candidates
+from bench.submissions.syntax import Tree
 from generators import reference
 from generators.sites import SITES
 
@@ -110,7 +110,7 @@ def varied(site, count):
     found = [board for board in boards(plan) if board.cells <= 144]
     while len(found) < count:
         board = dice.choice(found)
-        board = mutated(board, board, dice, strict=plan.keeps_jumps_apart and dice.random() < 0.5)
+        board = mutate(board, board, dice, strict=plan.keeps_jumps_apart and dice.random() < 0.5)
         if plan.allows(board):
             found.append(board)
     return found

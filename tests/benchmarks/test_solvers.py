@@ -5,7 +5,7 @@ from importlib import import_module
 
 import pytest
 
-from bench.solvers.words import Resolver
+from bench.solvers.arguments import Resolver
 from generators import families, reference
 
 NAMES = [s.name for s in Resolver(print).solvers(["all"]) if s.kind == "built-in"]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bench.workload.plan import Plan
+from bench.boards.plan import Plan
 from generators import Board, BoardError, reference, sites, text
 from generators.sites import contacts, recipes
 

@@ -5,7 +5,7 @@ from importlib import import_module
 
 import pytest
 
-from bench.workload.plan import Plan
+from bench.boards.plan import Plan
 from impls import wrong
 
 

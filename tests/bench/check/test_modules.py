@@ -97,7 +97,7 @@ def test_unsteady_solvers_are_called_so(cli):
 
 
 def test_no_accusation_for_one_stall_or_a_slow_first_call(cli, monkeypatch):
-    monkeypatch.setattr("bench.runners.module.session.FIRST_CALL_SECONDS", 5)
+    monkeypatch.setattr("bench.runners.session.FIRST_CALL_SECONDS", 5)
     stall = "if len(calls) == 9 and not os.path.exists('once'): open('once', 'w'); time.sleep(9)"
     stalls = cli.solver("stalls", f"calls.append(1)\n{stall}\nreturn right(board)", "calls = []")
     warms = cli.solver(
@@ -113,7 +113,7 @@ def test_no_accusation_for_one_stall_or_a_slow_first_call(cli, monkeypatch):
 def test_late_compilation_is_charged_to_no_board(
     cli, monkeypatch, short_first_call, compiling, working, limit, verdict
 ):
-    monkeypatch.setattr("bench.check.blow_up._SECONDS", 0.05)  # it sleeps, and will reach no cap
+    monkeypatch.setattr("bench.diagnose.blow_up._SECONDS", 0.05)  # it sleeps, and will reach no cap
     body = f"""if 2 in board.starts:
     until = time.monotonic() + {compiling}
     while time.monotonic() < until:

@@ -8,9 +8,9 @@ from unittest import mock
 import psutil
 import pytest
 
-from bench.runners.program.languages import BY_SUFFIX
 from bench.solvers import pyfile
-from bench.solvers.words import Resolver
+from bench.solvers.arguments import Resolver
+from bench.submissions.languages import BY_SUFFIX
 
 PROGRAMS = Path(__file__).parents[2] / "data/programs"
 C, CPP, JAVA, JS, PY = (
@@ -197,7 +197,7 @@ def test_a_native_program_that_blows_up_is_caught(cli):
         "rolls[rests] = rolls", "if (!rolls[rests]) rolls[rests] = rolls"
     )
     options = ["--boards", 30, "--memory-limit", 32, "--no-repair"]
-    with mock.patch("bench.runners.program.build._sanitized", return_value=None):
+    with mock.patch("bench.submissions.build._sanitized", return_value=None):
         cli("check", cli.write("slow.cpp", source), *options, status=1)
     (failure,) = cli.solvers["slow"]["failures"]
     assert (failure["verdict"], failure["code"]) == ("memory", "q.push(rests);")

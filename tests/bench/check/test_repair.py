@@ -5,12 +5,12 @@ from unittest import mock
 import pytest
 
 from bench import api
-from bench.check import focus
-from bench.check.repair import verifying
-from bench.check.repair.candidates import candidates
-from bench.runners.solver import Solver
-from bench.syntax import Tree
-from bench.workload.plan import Plan
+from bench.boards.plan import Plan
+from bench.diagnose import focus
+from bench.diagnose.repair import verify
+from bench.diagnose.repair.candidates import candidates
+from bench.solvers.solver import Solver
+from bench.submissions.syntax import Tree
 from generators import Board, reference
 
 pytestmark = pytest.mark.usefixtures("no_sanitizers", "short_first_call")
@@ -157,7 +157,7 @@ def test_two_slips_give_a_patch_for_the_users_own_bytes(cli):
 def test_a_limit_is_not_raised_by_only_one(cli, data):
     case = data / "misjudged/programs/ten_passes_are_too_few.in"
     source = (data / "misjudged/programs/nine_passes.py").read_text()
-    with mock.patch.object(verifying, "check", return_value=1):  # a hundred passes are slow
+    with mock.patch.object(verify, "check", return_value=1):  # a hundred passes are slow
         cli("check", cli.write("mine.py", source), "--cases", case, "--boards", 8, status=1)
     assert cli.solvers["mine"]["failures"][0]["repair"]["new"] == "for _ in range(100):"
 
@@ -168,8 +168,8 @@ def test_the_attack_climbs_to_a_board_that_no_seed_is_like():
         return len(route) + (sum(roll.rests < roll.lands for roll in route) >= 3)
 
     seeds = [Board.from_jumps({4: 57, 29: 94, 59: 25})]
-    with pytest.raises(verifying.Refuted):
-        verifying.attack(answer, seeds, Plan(), 2500)
+    with pytest.raises(verify.Refuted):
+        verify.attack(answer, seeds, Plan(), 2500)
 
 
 def test_a_library_that_nothing_calls_is_left_out_of_the_search_but_not_of_the_repair():
@@ -180,6 +180,6 @@ def test_a_library_that_nothing_calls_is_left_out_of_the_search_but_not_of_the_r
     cut = focus.without_unused(whole, Solver("mine", "file", "", "", ""))
     assert cut.source.decode() == "\n" * 2000 + SEARCH
     edited = cut.source.decode().replace("    while", "    pass\n    while")
-    assert focus.restored(whole, cut, edited) == library + SEARCH.replace(
+    assert focus.restore(whole, cut, edited) == library + SEARCH.replace(
         "    while", "    pass\n    while"
     )

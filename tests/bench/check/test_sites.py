@@ -11,8 +11,8 @@ from dataclasses import replace
 
 import pytest
 
-from bench.runners.program.languages import BY_SUFFIX
-from bench.solvers.words import Resolver
+from bench.solvers.arguments import Resolver
+from bench.submissions.languages import BY_SUFFIX
 from generators import reference, sites
 
 pytestmark = pytest.mark.usefixtures("no_sanitizers")

@@ -7,12 +7,12 @@ import shutil
 import pytest
 
 from bench import api
-from bench.check.steps.divergence import first_wrong_step
+from bench.diagnose.steps.divergence import first_wrong_step
 from bench.runners.interface import Limits
-from bench.runners.opening import open_solver
-from bench.runners.process.workspace import Workspace
-from bench.runners.program.languages import tree_of
-from bench.solvers.words import Resolver
+from bench.solvers.arguments import Resolver
+from bench.submissions.languages import tree_of
+from bench.submissions.loading import load_solver
+from bench.system.workspace import Workspace
 from generators import Board, reference
 
 pytestmark = pytest.mark.usefixtures("no_sanitizers")
@@ -29,8 +29,8 @@ IGNORING_SNAKES = {  # the right text, the wrong one, and the tool
 def step_of(path, board, got):
     with Workspace() as workspace:
         solver = Resolver(print, None, workspace).only(path, "the test")
-        ways = open_solver(solver, workspace, Limits())
-        return first_wrong_step(ways, tree_of(solver.snapshot), board, got, ways.folder())
+        loaded = load_solver(solver, workspace, Limits())
+        return first_wrong_step(loaded, tree_of(solver.snapshot), board, got, loaded.folder())
 
 
 @pytest.mark.parametrize("name", IGNORING_SNAKES)

@@ -2,16 +2,17 @@
 
 import pytest
 
-from bench.check import patterns, pipeline
-from bench.check.shrink import Budget, shrink
+from bench.boards.plan import Plan
+from bench.check import patterns
+from bench.check.shrink import RunBudget, shrink
 from bench.check.sweep import Effort, sweep
-from bench.runners.interface import CannotRun, Fault, Outcome
-from bench.runners.retry import Slots, until_sure
-from bench.workload.plan import Plan
+from bench.jobs import checking
+from bench.runners.interface import BatchResult, CannotRun, Fault
+from bench.runners.retry import ConcurrencyLimit, retry_if_flaky
 from generators import Board, contest, families, reference, text
 from generators.sites import SITES
 from impls.wrong import avoids_snakes
-from tests.bench.fakes import FakeRunner, FakeWays
+from tests.bench.fakes import FakeRunner, FakeSolver
 
 TIMEOUT, CRASH = Fault("timeout"), Fault("crash", cause="IndexError", line=3)
 BAEKJOON = SITES["baekjoon"]
@@ -20,17 +21,19 @@ BAEKJOON = SITES["baekjoon"]
 @pytest.fixture(autouse=True)
 def real_budgets(monkeypatch):
     monkeypatch.setattr("bench.check.sweep.MOST_STOPS", 36)
-    monkeypatch.setattr("bench.check.same_fault.RUNS", 2500)
+    monkeypatch.setattr("bench.check.counterexample.RUNS", 2500)
 
 
 def swept(runner, lanes=1, **options):
-    effort = Effort(Slots(lanes), lanes, thorough=True, **options)
+    effort = Effort(ConcurrencyLimit(lanes), lanes, thorough=True, **options)
     return sweep(runner, "program", Plan().generated("program"), effort)
 
 
 def failure_of(behave, lanes=1):
-    checked = pipeline.check(FakeWays(behave), Plan(), Effort(Slots(lanes), lanes, thorough=True))
-    return next(pipeline.failures(checked))
+    checked = checking.check(
+        FakeSolver(behave), Plan(), Effort(ConcurrencyLimit(lanes), lanes, thorough=True)
+    )
+    return next(checking.failures(checked))
 
 
 def three_faults(board, right):
@@ -79,7 +82,7 @@ def test_a_stall_that_does_not_come_back_is_excused():
 )
 def test_only_a_fault_that_the_machine_could_cause_is_tried_again(faults, attempts, verdict):
     left = list(faults)
-    fault = until_sure(lambda: Outcome(fault=left.pop(0))).fault
+    fault = retry_if_flaky(lambda: BatchResult(fault=left.pop(0))).fault
     assert (len(faults) - len(left), fault and fault.verdict) == (attempts, verdict)
 
 
@@ -91,19 +94,19 @@ def test_a_slow_solver_gets_fewer_boards():
 
 
 def test_most_boards_are_screened_but_thirty_are_not():
-    ways = FakeWays(warm=lambda _, right: right)
-    assert (swept(ways.screened(30), 2).screened, len(ways.runner.boards)) == (270, 30)
+    loaded = FakeSolver(warm=lambda _, right: right)
+    assert (swept(loaded.quick_runner(30), 2).quick_runner, len(loaded.runner.boards)) == (270, 30)
 
 
 @pytest.mark.parametrize("lie", [0, CRASH, TIMEOUT, Fault("unavailable")])
 def test_a_screen_that_lies_accuses_no_one_and_is_given_up(lie):
-    ways = FakeWays(warm=lambda _, right: lie if right == 21 else right)
-    found = swept(ways.screened(0))
-    assert (found.findings, found.right, found.excused, found.screened) == ([], 300, 0, 8)
+    loaded = FakeSolver(warm=lambda _, right: lie if right == 21 else right)
+    found = swept(loaded.quick_runner(0))
+    assert (found.findings, found.right, found.excused, found.quick_runner) == ([], 300, 0, 8)
 
 
 def test_the_machine_is_asked_before_a_crash_is_reported(monkeypatch):
-    monkeypatch.setattr(FakeWays, "trouble", "even an empty program fails")
+    monkeypatch.setattr(FakeSolver, "trouble", "even an empty program fails")
     with pytest.raises(CannotRun, match="even an empty"):
         failure_of(lambda *_: CRASH)
 
@@ -130,7 +133,7 @@ def test_a_trait_that_nearly_every_board_has_is_no_pattern():
     boards = list(families.generate("uniform", count=600))
     answered = [(board, 0, int(len(board.snakes) > 1)) for board in boards]
     assert 5 <= sum(len(board.snakes) == 1 for board in boards) < 60
-    assert patterns.of_the_boards(answered) is None
+    assert patterns.in_boards(answered) is None
 
 
 def test_failures_with_nothing_in_common_get_no_pattern_and_no_mistake():
@@ -169,7 +172,7 @@ def test_no_jump_can_be_removed_from_a_shrunk_board():
 
 
 def test_shrinking_ends_when_its_runs_are_spent():
-    budget, tried = Budget(5), []
+    budget, tried = RunBudget(5), []
     original = families.generate("uniform", seed=1)[0]
     found = shrink([original], lambda board: budget.spend(1) or tried.append(board), BAEKJOON)
     assert (found, len(tried)) == ((original, False), 5)

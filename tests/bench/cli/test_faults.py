@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 from bench.errors import InputError
-from bench.results import files, machine
+from bench.system import files, machine
 
 QUICK = ["python_bfs", "--boards", 5, "--family", "uniform"]
 TINY = """from generators.jit import jit

@@ -9,8 +9,8 @@ import sys
 
 import pytest
 
-from bench.results import cgroups, machine
-from bench.runners.process.posix import quoted
+from bench.system import machine
+from bench.system.posix import quoted
 
 QUICK = ["python_bfs", "--boards", 5, "--family", "uniform"]
 
@@ -45,7 +45,7 @@ def test_the_stack_is_raised_as_far_as_the_system_allows(cli, data):
 
 
 def test_a_launcher_that_cannot_start_is_not_the_programs_crash(cli, data, monkeypatch, tmp_path):
-    monkeypatch.setattr("bench.runners.process.posix.launcher", lambda _: ["false"])
+    monkeypatch.setattr("bench.system.launcher", lambda _: ["false"])
     assert "launches programs" in cli("check", data / "programs/right.py", status=2).stdout
 
 
@@ -53,7 +53,7 @@ def test_a_full_temporary_folder_costs_only_one_solvers_result(cli, data, monkey
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("bench.runners.program.launch.Launcher._tidy", full)
+    monkeypatch.setattr("bench.submissions.launcher.Launcher._tidy", full)
     cli("check", data / "programs/right.py", *QUICK, status=2)
     assert "the temporary folder is full" in cli.solvers["right"]["detail"]
     assert cli.solvers["python_bfs"]["verdict"] == "ok"
@@ -63,8 +63,8 @@ def test_trouble_in_the_middle_of_timing_keeps_the_finished_rounds(cli, monkeypa
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("bench.timing.unseen.remembers", full)
-    monkeypatch.setattr("bench.race._QUICK", (1, 1))
+    monkeypatch.setattr("bench.timing.cache_detection.find_caching_solvers", full)
+    monkeypatch.setattr("bench.jobs.run._QUICK", (1, 1))
     assert "is full" in cli("run", "python_bfs", "--quick", "--cells", 100, status=2).stderr
     assert cli.result["timings"]
 
@@ -91,8 +91,8 @@ def test_trouble_in_the_middle_of_timing_keeps_the_finished_rounds(cli, monkeypa
 def test_a_containers_limits_count(cli, monkeypatch, contents):
     for name, content in {**contents, "own": "0::/a/b\n"}.items():
         cli.write(name, content)
-    monkeypatch.setattr(cgroups, "ROOT", cli.folder)
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", cli.folder / "own")
+    monkeypatch.setattr(machine, "CGROUP_ROOT", cli.folder)
+    monkeypatch.setattr(machine, "CGROUP_MEMBERSHIP", cli.folder / "own")
     assert (machine.free_bytes(), machine.cores()) == (500, 1)
 
 

@@ -5,12 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bench.runners.interface import Fault
-from bench.runners.program import judge
-from bench.runners.program.languages import BY_SUFFIX
-from bench.runners.program.launch import Ending
-from bench.runners.program.toolchain import Source
+from bench.submissions import judge
+from bench.submissions.languages import BY_SUFFIX
+from bench.submissions.launcher import ProcessExit
+from bench.submissions.toolchain import CompileUnit
 
-SOURCE = Source(BY_SUFFIX[".c"], "int main() {}", Path("/home/a.c"), Path("/copy"))
+SOURCE = CompileUnit(BY_SUFFIX[".c"], "int main() {}", Path("/home/a.c"), Path("/copy"))
 TEXT = (
     st.text()
     | st.text("0123456789-+_ \n\t\x1c\x85\u0663\u2028")
@@ -19,7 +19,7 @@ TEXT = (
 
 
 def answers(stdout, stderr="", status=0):
-    return judge.answers(Ending(status, None, stdout=stdout, stderr=stderr), SOURCE, (1, 512))
+    return judge.answers(ProcessExit(status, None, stdout=stdout, stderr=stderr), SOURCE, (1, 512))
 
 
 @given(TEXT, TEXT, st.integers(-64, 255))
@@ -30,7 +30,7 @@ def test_any_output_gives_an_answer_or_a_printable_fault(stdout, stderr, status)
         assert found.verdict == ("crash" if status else "wrong")
     else:
         assert (found, status) == ([int(stdout)], 0)
-    report = judge.sanitized(Ending(status, None, stderr=stderr), SOURCE)
+    report = judge.sanitized(ProcessExit(status, None, stderr=stderr), SOURCE)
     assert report is None or report.line in (None, 1)
 
 

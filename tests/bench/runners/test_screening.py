@@ -5,11 +5,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from bench.runners.finding import fault_on
+from bench.runners.findings import fault_on
 from bench.runners.interface import Limits
-from bench.runners.opening import open_solver
-from bench.runners.process.workspace import Workspace
-from bench.solvers.words import Resolver
+from bench.solvers.arguments import Resolver
+from bench.submissions.loading import load_solver
+from bench.system.workspace import Workspace
 from generators import Batch, Board
 
 # Each program answers 2 on all of these boards, but misbehaves on one board for each trick.
@@ -72,7 +72,7 @@ def opened(tmp_path_factory):
             (folder / name).write_text(program.format("".join(tricks)), "utf-8")
             if shutil.which(TOOLS.get(name, "sh")):
                 (solver,) = Resolver(print).solvers([folder / name])
-                found[name] = open_solver(solver, workspace, Limits(time=60, memory=48))
+                found[name] = load_solver(solver, workspace, Limits(time=60, memory=48))
                 stack.callback(found[name].stop)
         yield found
 
@@ -81,9 +81,9 @@ def opened(tmp_path_factory):
 def test_a_fault_on_a_few_boards_is_not_screened_away(opened, monkeypatch, name, trick):
     if name not in opened:
         pytest.skip(f"{TOOLS[name]} is not on the PATH")
-    monkeypatch.setattr("bench.runners.screened._WARM_SECONDS", 60)
-    screened = opened[name].screened(0)
-    assert screened.answer(Batch.from_boards([board(0)] * 2)).screened == 2
+    monkeypatch.setattr("bench.submissions.warm._WARM_SECONDS", 60)
+    screened = opened[name].quick_runner(0)
+    assert screened.answer(Batch.from_boards([board(0)] * 2)).quick_runner == 2
     fault = fault_on(board(1 + list(TRICKS[name]).index(trick)), screened)
     screened.stop()
     assert fault.verdict in (["memory"] if trick == "memory" else ["wrong", "crash"])

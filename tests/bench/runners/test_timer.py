@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from bench.runners.module.child import timer
+from bench.runners.worker import timer
 
 
 @pytest.mark.parametrize(

@@ -160,9 +160,9 @@ def test_a_solver_that_swallows_a_refusal_and_then_fails_is_not_blamed(cli, home
 
 
 def test_a_name_that_changes_from_run_to_run_is_no_new_refusal():
-    assert refusals.unusual(["/dev/shm/mono.71"], ["/dev/shm/mono.70"]) is None
-    assert "/a/log" in refusals.unusual(["/a/log", "/b/tmpx"], ["/b/tmpy"]).detail
-    assert "/b/log" in refusals.unusual(["/b/lock", "/b/log"], ["/b/lock"]).detail
+    assert refusals.find_unusual(["/dev/shm/mono.71"], ["/dev/shm/mono.70"]) is None
+    assert "/a/log" in refusals.find_unusual(["/a/log", "/b/tmpx"], ["/b/tmpy"]).detail
+    assert "/b/log" in refusals.find_unusual(["/b/lock", "/b/log"], ["/b/lock"]).detail
 
 
 def test_a_repair_that_the_sandbox_prevents_is_put_down_to_it(cli, home):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from bench.runners.sandbox.harmless import is_harmless
 from bench.solvers import snapshots
+from bench.submissions.harmless import is_harmless
 
 pytestmark = pytest.mark.usefixtures("no_landlock")
 BRIEF = "--boards", 30, "--cells", 100

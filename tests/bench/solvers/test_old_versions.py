@@ -9,11 +9,12 @@ import pytest
 
 from bench.errors import InputError
 from bench.results import store
+from bench.runners import files_read
 from bench.runners.interface import CannotRun, Limits, usual_mode
-from bench.runners.opening import open_solver
-from bench.runners.process.workspace import Workspace
-from bench.solvers import kept, opened, trees
-from bench.solvers.words import Resolver
+from bench.solvers import old_trees, saved_sources
+from bench.solvers.arguments import Resolver
+from bench.submissions.loading import load_solver
+from bench.system.workspace import Workspace
 from generators import Batch, Board
 
 AUTHOR = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
@@ -59,18 +60,20 @@ class Project:
         return self.answer(solver)
 
     def answer(self, solver):
-        ways = open_solver(solver, self.workspace, Limits())
-        outcome = ways.runners[usual_mode(ways)].answer(Batch.from_boards([Board.from_jumps({})]))
-        ways.stop()
-        self.withheld = ways.withheld()
-        own = opened.users_own(ways.opened(), self.workspace.root)
-        self.from_today = opened.from_today(solver, ways.opened(), self.workspace.root)
+        loaded = load_solver(solver, self.workspace, Limits())
+        outcome = loaded.runners[usual_mode(loaded)].answer(
+            Batch.from_boards([Board.from_jumps({})])
+        )
+        loaded.stop()
+        self.withheld = loaded.withheld()
+        own = files_read.users_own(loaded.files_read(), self.workspace.root)
+        self.from_today = files_read.from_today(solver, loaded.files_read(), self.workspace.root)
         return outcome.fault or int(outcome.answers[0]), own
 
     def save_a_run(self, word, data):
         result, (solver,) = store.load(data / "format-1.json"), self.resolve(word)
-        files = kept.as_they_were(solver.snapshot, self.ask(word)[1], time.time() + 1)
-        kept.keep(store.save(result), result, [solver], {solver.name: files})
+        files = saved_sources.files_to_save(solver.snapshot, self.ask(word)[1], time.time() + 1)
+        saved_sources.save(store.save(result), result, [solver], {solver.name: files})
 
     def git(self, *words, folder=""):
         command = ["git", "-c", "protocol.file.allow=always", *AUTHOR, *words]
@@ -302,7 +305,7 @@ def test_an_old_version_writes_to_no_file_of_the_users(
 
 
 def test_a_large_untracked_file_can_be_read_and_never_written(project, cli, monkeypatch, request):
-    monkeypatch.setattr(trees, "_MOST_BYTES_COPIED", 0)
+    monkeypatch.setattr(old_trees, "_MOST_BYTES_COPIED", 0)
     project.solver("ANSWER = int(open('large').read())", "reads.py")
     project.solver("ANSWER = open('large', 'w').write('2')", "writes.py")
     cli.commit()
@@ -379,7 +382,7 @@ def test_last_skips_a_version_that_failed(project, cli, data):
     for name in "mine.py", "other.py":
         solvers = project.resolve(cli.write("mine.py", f"# {name}"))
         passed = result if name == "mine.py" else store.load(data / "version-1.1/runs/0002.json")
-        kept.keep(store.save(result), passed, solvers, {})
+        saved_sources.save(store.save(result), passed, solvers, {})
     assert project.resolve("mine.py@last")[0].snapshot.text == "# mine.py"
     assert project.notes == ["mine.py did not pass in run 2, so @last is as it was in run 1."]
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from bench import api
 from bench.results.schema import Samples
 from bench.stats import ratio
-from bench.stats.drift import change
-from bench.stats.ranks import ranks
+from bench.stats.compare import change_between
+from bench.stats.ranking import ranks
 
 ROUNDS, SLICES = 8, 24
 COST = np.random.default_rng(0).lognormal(0, 0.2, SLICES)  # boards differ
@@ -52,12 +52,12 @@ def within(seed, factor):
 
 
 def paired(seed, factor):
-    return change(*simulate_rounds(seed, 1), *simulate_rounds(seed + 1000, factor, drift=2))
+    return change_between(*simulate_rounds(seed, 1), *simulate_rounds(seed + 1000, factor, drift=2))
 
 
 def between(seed, factor):
     """Two files from version 1.0."""
-    return change(*simulate(seed, 1), *simulate(seed + 1000, factor, drift=2))
+    return change_between(*simulate(seed, 1), *simulate(seed + 1000, factor, drift=2))
 
 
 @pytest.mark.parametrize("trial", [within, paired, between])
@@ -80,7 +80,7 @@ def test_a_few_very_slow_boards_give_no_false_speed_up(trial):
 def test_a_solver_that_feels_the_machine_less_than_the_yardstick_does(machine):
     def judgements(factor):
         return [
-            change(
+            change_between(
                 *simulate(seed, 1, feels=0.5), *simulate(seed + 1000, factor, feels=0.5, **machine)
             ).judge()
             for seed in range(100)
@@ -134,7 +134,7 @@ def test_intervals_cover_however_few_the_processes(processes, luck):
 @pytest.mark.parametrize("drift", [0.5, 0.9, 1.3])
 def test_a_comparison_spans_the_change_as_corrected_and_as_measured(drift):
     (old,), (new,) = simulate_rounds(1, 1), simulate_rounds(2, 1.25, drift=drift)
-    low, high = change(old, new).interval()
+    low, high = change_between(old, new).interval()
     assert low < min(0.8, np.mean(old.seconds) / np.mean(new.seconds))
     assert high > max(0.8, np.mean(old.seconds) / np.mean(new.seconds))
 

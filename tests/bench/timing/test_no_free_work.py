@@ -8,8 +8,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from bench.runners.module.child import worker
-from bench.runners.process import posix
+from bench.runners.worker import serve
+from bench.system import posix
 from generators import families
 
 work = []
@@ -49,8 +49,8 @@ class Timer:
     ],
 )
 def test_an_answer_is_a_plain_integer_before_the_timer_stops(monkeypatch, mode, solve):
-    monkeypatch.setattr(worker, "Timer", Timer)
-    inside = worker._Worker(None)
+    monkeypatch.setattr(serve, "Timer", Timer)
+    inside = serve._Worker(None)
     inside.solver = SimpleNamespace(solve=solve, solve_batch=solve)
     outcome = inside.sample(families.generate("uniform", 3), mode)
     assert (outcome.answers.tolist(), outcome.seconds, len(work)) == ([7, 7, 7], 3, 3)

@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from bench.workload.plan import Plan
+from bench.boards.plan import Plan
 
 COUNTS = "calls = []"
 SOLVERS = {

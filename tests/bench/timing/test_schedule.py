@@ -3,15 +3,15 @@
 import numpy as np
 import pytest
 
+from bench.boards.chunks import Case
+from bench.boards.workload import Workload, warm_up_boards
 from bench.progress import Progress
 from bench.runners.interface import Fault
-from bench.timing import standings
+from bench.timing import race
 from bench.timing.faults import TimingFaults
+from bench.timing.race import Entrant, Race
 from bench.timing.sampler import Sampler
-from bench.timing.schedule import Budget, Schedule
-from bench.timing.table import Row, Table
-from bench.workload.chunks import Case
-from bench.workload.timed import Workload, warm_up_boards
+from bench.timing.schedule import Schedule, TimeBudget
 from generators import families
 from tests.bench.fakes import Clock, FakeRunner
 
@@ -26,17 +26,17 @@ class Run:
             for name, how in solvers.items()
         }
         next(iter(self.runners.values())).luck.update(luck)
-        rows = [Row(name, "call", is_baseline=not at) for at, name in enumerate(solvers)]
-        self.tables = [Table(Workload("call", "uniform", cells, seed), rows) for cells in sizes]
+        rows = [Entrant(name, "call", is_baseline=not at) for at, name in enumerate(solvers)]
+        self.tables = [Race(Workload("call", "uniform", cells, seed), rows) for cells in sizes]
         self.faults = TimingFaults(self.tables)
         yardstick = FakeRunner(clock=self.clock)
         sampler = Sampler(self.runners, yardstick, warm_up_boards(100, 0), self.faults, self.clock)
         Schedule(
-            self.tables, sampler, budget or Budget(seconds, 3), self.clock, set, Progress()
+            self.tables, sampler, budget or TimeBudget(seconds, 3), self.clock, set, Progress()
         ).run()
 
     def timings(self, table=0):
-        return {t.solver: t for t in standings.timings(self.tables[table], {"new": 1})}
+        return {t.solver: t for t in race.summarise(self.tables[table], {"new": 1})}
 
 
 def test_a_clear_difference_ends_early_and_a_doubtful_one_uses_its_time():
@@ -73,7 +73,7 @@ def test_a_gate_in_doubt_gets_more_time_but_no_more_than_its_share():
         return lambda board: 0.02 * factor * (0.5 + hash(board) % 1000 / 1000)
 
     def seconds(factor):
-        budget = Budget(3, 3, fail_over=0.05, for_the_gate=9)
+        budget = TimeBudget(3, 3, fail_over=0.05, for_the_gate=9)
         return Run(budget=budget, old=lambda _: 0.02, new=noisy(factor)).clock.now
 
     assert seconds(0.5) < 4 and seconds(2) < 4
@@ -82,7 +82,7 @@ def test_a_gate_in_doubt_gets_more_time_but_no_more_than_its_share():
 
 def test_a_steady_lead_gets_the_boards_that_it_needs_to_be_called_faster():
     def verdict(more):
-        budget = Budget(5, 3, for_more_boards=more)
+        budget = TimeBudget(5, 3, for_more_boards=more)
         timings = Run(budget=budget, old=lambda _: 0.0185, new=lambda _: 0.01).timings()
         return timings["new"].versus_baseline, timings["new"].too_few_boards
 
@@ -126,12 +126,12 @@ def test_no_process_gets_the_users_cases_both_in_calls_and_in_batches():
         lambda board, right: met.append((runner.starts, board)) or right, clock=clock
     )
     tables = [
-        Table(Workload(mode, "cases", 100, 0, cases), [Row("mine", mode)])
+        Race(Workload(mode, "cases", 100, 0, cases), [Entrant("mine", mode)])
         for mode in ("call", "batch")
     ]
     faults, yardstick = TimingFaults(tables), FakeRunner(clock=clock)
     sampler = Sampler({"mine": runner}, yardstick, warm_up_boards(100, 0), faults, clock)
-    Schedule(tables, sampler, Budget(2, 3), clock, set, Progress()).run()
+    Schedule(tables, sampler, TimeBudget(2, 3), clock, set, Progress()).run()
     timed = [each for each in met if each[1] in [case.board for case in cases]]
     assert len(timed) == len(set(timed)) == sum(table.boards for table in tables)
     assert min(len({each.group for each in table.rounds}) for table in tables) >= 3

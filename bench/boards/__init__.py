@@ -1,0 +1,1 @@
+"""Step 2: decide which boards a job uses, and load them with their right answers."""

@@ -1,0 +1,98 @@
+"""Change a board a little or a lot, by moving, adding and removing jumps."""
+
+import random
+from collections.abc import Callable
+
+from generators import Board
+from generators.contest import MOST_OF_A_KIND
+from generators.rules import CONTEST_CELLS, FACES
+
+Jumps = list[tuple[int, int]]
+
+
+def mutate(board: Board, other: Board, dice: random.Random, *, strict: bool) -> Board:
+    """`other` lends jumps. With `strict`, no two jumps share a cell, and none touches an end."""
+    jumps, cells = list(board.jumps.items()), board.cells
+    for _ in range(dice.choice([1, 1, 2, 4])):
+        # On a large board one jump changes nothing, so a change may be made to many at once.
+        many = int(len(jumps) ** dice.random()) if cells > 4 * CONTEST_CELLS else 1
+        change = dice.choice(_CHANGES) if jumps else _added
+        jumps = change(
+            jumps, list(other.jumps.items()) if change is _spliced else [], cells, many, dice
+        )
+    return _valid(jumps, cells, strict)
+
+
+def tile(small: Board, cells: int) -> Board:
+    """A small board's jumps, again and again along a large one."""
+    shifts = range(0, cells - small.cells + 1, small.cells)
+    jumps = [(start + by, end + by) for by in shifts for start, end in small.jumps.items()]
+    return _valid(jumps, cells, strict=True)
+
+
+def _step(cells: int, dice: random.Random) -> int:
+    return dice.choice([-1, 1]) * dice.randint(1, dice.choice([1, FACES, 20, cells]))
+
+
+def _moved(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
+    start_by, end_by = dice.choice([(1, 0), (0, 1), (1, 1)])
+    step, chosen = _step(cells, dice), set(dice.sample(range(len(jumps)), max(1, many)))
+    return [
+        (start + step * start_by, end + step * end_by) if at in chosen else (start, end)
+        for at, (start, end) in enumerate(jumps)
+    ]
+
+
+def _added(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
+    starts = (dice.randint(2, max(2, cells - 1)) for _ in range(max(1, many)))
+    step = _step(cells, dice)
+    return [*((start, start + step) for start in starts), *jumps]
+
+
+def _renewed(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
+    """As many new jumps as the contest allows, in case one exact jump is what is slow."""
+    pairs = [sorted(dice.sample(range(1, cells + 1), 2)) for _ in range(2 * MOST_OF_A_KIND)]
+    new = [(low, high) if at % 2 else (high, low) for at, (low, high) in enumerate(pairs)]
+    return new + (jumps if cells > 4 * CONTEST_CELLS else [])
+
+
+def _copied(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
+    """More of a jump that is there already, since a cliff is often many jumps of one kind."""
+    (start, end), step = dice.choice(jumps), dice.choice([-1, 1, _step(cells, dice)])
+    end_step = dice.choice([step, step, -step, 1])
+    return [*((start + n * step, end + n * end_step) for n in range(1, max(1, many) + 1)), *jumps]
+
+
+def _removed(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
+    """Any, or the longest ladders, which cut a search short."""
+    order = sorted(jumps, key=lambda jump: jump[0] - jump[1])
+    gone = set(order[:many] if dice.random() < 0.3 else dice.sample(jumps, many))
+    return [jump for jump in jumps if jump not in gone]
+
+
+def _turned(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
+    chosen = set(dice.sample(jumps, many))
+    return [jump[::-1] if jump in chosen else jump for jump in jumps]
+
+
+def _spliced(jumps: Jumps, others: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
+    cut = dice.randint(1, cells)
+    return [*(j for j in jumps if j[0] < cut), *(j for j in others if j[0] >= cut)]
+
+
+_CHANGES: list[Callable[[Jumps, Jumps, int, int, random.Random], Jumps]] = [
+    *(_moved, _moved, _moved, _added, _copied, _copied, _removed, _turned, _spliced),
+    _renewed,
+]
+
+
+def _valid(jumps: Jumps, cells: int, strict: bool) -> Board:
+    """Of jumps that clash, the first stays."""
+    kept: dict[int, int] = {}
+    taken = {1, cells} if strict else set()
+    for start, end in jumps:
+        fits = 1 < start < cells and 1 <= end <= cells and start != end and start not in kept
+        if fits and start not in taken and end not in taken:
+            kept[start] = end
+            taken |= {start, end} if strict else set()
+    return Board.from_jumps(dict(sorted(kept.items(), key=lambda jump: jump[0] > jump[1])), cells)

@@ -1,0 +1,103 @@
+"""The boards of one timing table: one mode, one family and one size."""
+
+import hashlib
+import secrets
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from bench.boards.chunks import Case, CaseChunk, Chunk, GeneratedChunk
+from bench.results.schema import Mode
+from generators import Batch, families
+from generators.rules import CONTEST_CELLS, Numbers
+
+CASES = "cases"  # stands for the family of the user's own boards
+MOST_BATCH_CELLS = 10_000  # on larger boards a call's overhead is nothing, so a batch saves nothing
+
+# Each kind of work has a range of the family to itself, clear of the boards that were checked.
+_FIRST_TIMED = {"call": 10**9, "program": 10**9, "batch": 2 * 10**9}
+_FIRST_WARM_UP = 3 * 10**9
+_FIRST_PILOT = {"call": 4 * 10**9, "program": 4 * 10**9, "batch": 5 * 10**9}
+
+
+@dataclass(frozen=True)
+class Slice:
+    """The boards of one sample, loaded."""
+
+    chunk: Chunk
+    batch: Batch
+    expected: Numbers
+
+    @staticmethod
+    def of(chunk: Chunk) -> "Slice":
+        return Slice(chunk, *chunk.load())
+
+
+@dataclass(frozen=True)
+class Workload:
+    mode: Mode
+    family: str
+    cells: int
+    seed: int
+    cases: tuple[Case, ...] = ()
+    small_batches: bool = False  # because the baseline must be called once for each board
+
+    @property
+    def batch_size(self) -> int:
+        """A power of two, like every count of timed boards, so that two runs' rounds line up."""
+        cells = 102_400 if self.small_batches else 1_638_400
+        size = power_of_two(cells / max(self.cells, CONTEST_CELLS))
+        slow_to_make = self.family == families.MIX or not families.has_any_size(self._family)
+        return min(size, 256) if slow_to_make else size
+
+    def round(self, number: int, slices: int, size: int) -> list[Slice]:
+        """A round's boards: new ones, or else all of the user's cases."""
+        if self.cases:
+            starts = range(0, len(self.cases), size)
+            return [Slice.of(CaseChunk(self.cases[at : at + size])) for at in starts]
+        whole = self._generated(_FIRST_TIMED[self.mode] + number * slices * size, slices * size)
+        return list(_cut(whole, size))
+
+    def pilot(self, count: int) -> Slice:
+        """Boards that are never timed. Those of different powers of two are different boards."""
+        if self.cases and self.mode == "program":  # which may be written for those alone
+            return Slice.of(CaseChunk(self.cases[:count]))
+        return Slice.of(self._generated(_FIRST_PILOT[self.mode] + count, count))
+
+    def decoy(self, number: int, size: int) -> Slice:
+        """Generated boards that stand for the cases when looking for answers kept on disk."""
+        return Slice.of(self._generated(_FIRST_TIMED[self.mode] + number * size, size))
+
+    def unseen(self, size: int) -> Slice:
+        """Boards like the timed ones, of a seed that no solver can have met."""
+        return Slice.of(replace(self._generated(0, size), seed=secrets.randbits(63)))
+
+    def digest(self) -> str:
+        """Of the first board, which settles the rest, or of all the cases."""
+        batch = self.round(0, 1, len(self.cases) or 1)[0].batch
+        content = repr(batch.cells).encode() + batch.starts.tobytes() + batch.ends.tobytes()
+        return hashlib.sha256(content).hexdigest()[:16]
+
+    @property
+    def _family(self) -> str:
+        return "uniform" if self.cases else self.family
+
+    def _generated(self, start: int, count: int) -> GeneratedChunk:
+        return GeneratedChunk(self._family, self.cells, self.seed, "contest", start, count)
+
+
+def warm_up_boards(cells: int, seed: int) -> Slice:
+    """Small boards, never timed, on which a solver can wake up."""
+    return Slice.of(
+        GeneratedChunk("uniform", min(cells, CONTEST_CELLS), seed, "contest", _FIRST_WARM_UP, 32)
+    )
+
+
+def power_of_two(most: float) -> int:
+    return 1 << max(0, int(most).bit_length() - 1)
+
+
+def _cut(whole: GeneratedChunk, size: int) -> Iterator[Slice]:
+    batch, expected = whole.load()
+    for at in range(0, whole.count, size):
+        chunk = replace(whole, start=whole.start + at, count=size)
+        yield Slice(chunk, batch[at : at + size], expected[at : at + size])

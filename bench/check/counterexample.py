@@ -1,0 +1,124 @@
+"""Shrink a finding's board, keeping to the same fault."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bench.check import patterns
+from bench.check.mistakes import Mistake
+from bench.check.shrink import RunBudget, shrink
+from bench.check.sweep import HURRIED
+from bench.diagnose import blow_up
+from bench.results.schema import BlowUp, Pattern
+from bench.runners.findings import AnsweredBoard, Finding, fault_on, signature
+from bench.runners.interface import OVER_A_LIMIT, Fault, LoadedSolver, Runner
+from generators import Board, reference
+from generators.sites import Site
+
+RUNS = 2500  # of the cheapest kind, on small boards
+RUNAWAY_RUNS = 60  # each takes a good part of a second
+# A shrunk board must exceed a limit by this much, so that the replay is sure to fail.
+_MARGIN = 1.25
+
+
+@dataclass(frozen=True)
+class Shrunk:
+    board: Board
+    fault: Fault
+    minimal: bool = False
+    blow_up: BlowUp | None = None
+
+
+def shrink_failure(
+    finding: Finding,
+    quick: Runner,
+    real: Runner,
+    site: Site,
+    answered: Sequence[AnsweredBoard],
+    mistake: Mistake | None,
+    pattern: Pattern | None,
+) -> Shrunk:
+    """An answer must err in the same direction, and the board must show the cause that is named."""
+    wanted, budget = _kind(finding.fault, reference.answer(finding.board)), RunBudget(RUNS)
+    others = [
+        board
+        for board, got, right in answered
+        if got != right and _kind(Fault("wrong", got=got), right) == wanted
+        if (not mistake or mistake.solve(board) == got) and patterns.fits(pattern, board)
+    ]
+    is_typical = not (mistake or pattern) or finding.board in others
+    if not others:
+        mistake = pattern = None
+
+    def still_fails(board: Board) -> bool:
+        right = reference.answer(board)
+        mistaken = mistake and mistake.solve(board)
+        if mistaken == right or not patterns.fits(pattern, board):
+            return False  # which is far quicker to learn than by running the solver
+        budget.spend(quick.cost + board.cells // 2000)
+        fault = fault_on(board, quick)
+        if fault is None or (mistake and mistaken != fault.got):
+            return False
+        if fault.verdict in OVER_A_LIMIT:
+            budget.spend(RUNS // 4)
+        return _kind(fault, right) == wanted
+
+    starts = [finding.board, *others] if is_typical or not others else others
+    board, minimal = shrink(starts, still_fails, site)
+    if board != finding.board:
+        real.stop()
+        fault = fault_on(board, real)  # as the replay will: in a fresh process
+        if fault and signature(fault) == signature(finding.fault):
+            return Shrunk(board, fault, minimal)
+    return Shrunk(finding.board, finding.fault, minimal and board == finding.board)
+
+
+def shrink_runaway(finding: Finding, loaded: LoadedSolver, site: Site) -> Shrunk:
+    """Shrink on a line's count, or else on a short clock, then try the real limits."""
+    real, budget = loaded.runners[finding.mode], RunBudget(RUNAWAY_RUNS)
+    hurried, patient = (real.fresh(real.limits.scaled(by)) for by in (2 * HURRIED, _MARGIN))
+    with ExitStack() as stack:
+        stack.callback(hurried.stop)
+        stack.callback(patient.stop)
+        hot = stack.enter_context(blow_up.hot_line(loaded, finding.board))
+        runs_away = hot.reaches_cap if hot else partial(_exceeds_a_limit, hurried)
+
+        def still_fails(board: Board) -> bool:
+            budget.spend(1)
+            return runs_away(board)
+
+        core, minimal = shrink([finding.board], still_fails, site, move=False)
+        likely = (board for board in _regrown(core, finding.board) if not hot or runs_away(board))
+        board = next(filter(partial(_exceeds_a_limit, patient), likely), finding.board)
+    shrunk = Shrunk(board, finding.fault, minimal and board == core)
+    if not hot:
+        return shrunk
+    counted = BlowUp(kind=hot.kind, times=hot.cap)
+    return replace(shrunk, fault=replace(finding.fault, line=hot.line), blow_up=counted)
+
+
+def _exceeds_a_limit(runner: Runner, board: Board) -> bool:
+    fault = fault_on(board, runner)
+    return fault is not None and fault.verdict in OVER_A_LIMIT
+
+
+def _kind(fault: Fault, right: int) -> tuple[object, ...]:
+    if not isinstance(fault.got, int):
+        return signature(fault)
+    return fault.got > right, fault.got <= 0, right < 0
+
+
+def _regrown(core: Board, original: Board) -> Iterator[Board]:
+    """The core, and then the core with ever more of its neighbouring snakes put back."""
+    if core == original:
+        return
+    yield core
+    if core.cells != original.cells:
+        return
+    kept = core.jumps
+    removed = [(start, end) for start, end in original.snakes if start not in kept]
+    removed.sort(key=lambda snake: min((abs(snake[0] - s) for s, _ in core.snakes), default=0))
+    for count in 1, 2, 4:
+        if count <= len(removed):
+            yield Board.from_jumps(kept | dict(removed[:count]), core.cells)

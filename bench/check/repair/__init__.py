@@ -1,1 +1,0 @@
-"""Look for a one-line edit that makes a solver right, and verify it."""

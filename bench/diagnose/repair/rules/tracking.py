@@ -1,0 +1,105 @@
+"""How a program keeps track of the cells that it has seen, and of where the board ends."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+from bench.submissions.syntax import Tree, text
+
+CELL = "{}"
+
+_WRITE = re.compile(r"([\w.]+)\[(.+?)\]\s*=(?!=)\s*([^;]+);?")  # seen[cell] = true
+_ADD = re.compile(r"([\w.]+)\.(add|insert|set|put)\((.+?)(?:,\s*(.+))?\);?")  # seen.add(cell)
+_USED_AS_A_FLAG = re.compile(r"(?:!\s*|not\s+|if\s*\(?\s*)(\w+)\[")  # if (!seen[cell])
+_COMPARED_WITH_FALSE = re.compile(r"(\w+)\[[^\]\n]+\]\s*={2,3}\s*(?:0|[fF]alse)")
+_SEARCHED = re.compile(r"\bin (\w+)|(\w+)\.(?:has|contains)\(")  # cell in seen
+_COMPARED_WITH = re.compile(r"\w\s*={2,3}\s*([A-Za-z_][\w.]*(?:\s*\*+\s*\w+)?|\d\d+)(?![\w\[(])")
+_CONTAINS = {"Java": "contains", "JavaScript": "has", "C++": "count", "C": "count"}
+
+
+@dataclass(frozen=True)
+class Guard:
+    """Pieces of code, in which CELL stands for a cell."""
+
+    allows: str  # the condition on which the search may go to the cell
+    refuses: str  # its opposite
+    mark: str = ""  # the statement that records a visit
+    cost: float = 0
+
+    def on(self, cell: str, more_cost: float) -> Self:
+        allows, refuses, mark = (
+            code.replace(CELL, cell) for code in (self.allows, self.refuses, self.mark)
+        )
+        return replace(self, allows=allows, refuses=refuses, mark=mark, cost=self.cost + more_cost)
+
+
+def guards(tree: Tree) -> list[Guard]:
+    """Every visited test and bounds check that could be written in this program's own terms."""
+    found: list[Guard] = []
+    for statement in map(text, tree.of_type({"expression_statement"})):
+        if write := _WRITE.fullmatch(statement):
+            found += _of_a_table(tree, *write.groups())
+        elif add := _ADD.fullmatch(statement):
+            found += _of_a_set(tree, add[1], add[2], add[4])
+    return list(dict.fromkeys([*found, *_never_marked(tree), *_bounds(tree)]))
+
+
+def _of_a_table(tree: Tree, table: str, index: str, value: str) -> Iterator[Guard]:
+    """A table of flags or of distances, but not a queue such as `queue[tail++]`."""
+    is_flag, is_distance = value in ("True", "true"), "+" in value
+    if "++" in index or not (is_flag or is_distance or value in ("1", "0", "-1")):
+        return
+    source, entry = tree.own_text, f"{table}[{CELL}]"
+    mark = f"{entry} = {value}"
+    if is_flag or tree.language != "Java":
+        yield Guard(tree.negated(entry), entry, mark)
+    if is_flag:
+        return
+    yield Guard(f"{entry} == 0", f"{entry} != 0", mark, 0.2)
+    if "-1" in source:
+        yield Guard(f"{entry} == -1", f"{entry} != -1", mark, 0.2)
+    if tree.is_python and re.search(rf"{re.escape(table)}\s*=\s*(?:\{{|dict)", source):
+        yield _membership(tree, table, mark)
+    if tree.language == "JavaScript":
+        yield Guard(f"{entry} === undefined", f"{entry} !== undefined", mark, 0.4)
+    if is_distance:
+        yield Guard(f"{value} < {entry}", f"{entry} <= {value}", mark, 0.2)
+
+
+def _of_a_set(tree: Tree, name: str, method: str, value: str | None) -> Iterator[Guard]:
+    """A set or a map, but not a queue, which is known by what is taken out of it."""
+    if re.search(rf"{re.escape(name)}\.(?:poll|pop|remove)", tree.own_text):
+        return
+    mark = f"{name}.{method}({CELL}, {value})" if value else f"{name}.{method}({CELL})"
+    if method == "put":
+        yield Guard(f"!{name}.containsKey({CELL})", f"{name}.containsKey({CELL})", mark)
+    else:
+        yield _membership(tree, name, mark)
+
+
+def _never_marked(tree: Tree) -> Iterator[Guard]:
+    """Tables and sets that are tested, in case the statement that fills one is what is missing."""
+    source = tree.own_text
+    for table in sorted({*_USED_AS_A_FLAG.findall(source), *_COMPARED_WITH_FALSE.findall(source)}):
+        entry = f"{table}[{CELL}]"
+        yield Guard(tree.negated(entry), entry, f"{entry} = {tree.literal(True)}", 0.3)
+    for name in sorted({found[1] or found[2] for found in _SEARCHED.finditer(source)}):
+        if re.search(rf"\b{name}\b[^=\n]*=[^\n]*(?:[sS]et|\{{\s*\w+\s*\}})", source):
+            yield replace(_membership(tree, name, f"{name}.add({CELL})"), cost=0.3)
+
+
+def _membership(tree: Tree, name: str, mark: str) -> Guard:
+    if tree.is_python:
+        return Guard(f"{CELL} not in {name}", f"{CELL} in {name}", mark)
+    contains = f"{name}.{_CONTAINS[tree.language]}({CELL})"
+    return Guard(f"!{contains}", contains, mark)
+
+
+def _bounds(tree: Tree) -> Iterator[Guard]:
+    """The goal is whatever a cell is compared with, or else 100."""
+    compared = dict.fromkeys(_COMPARED_WITH.findall(tree.own_text))
+    constants = "true", "false", "null", "none", "undefined"
+    goals = [goal for goal in compared if goal.lower() not in constants]
+    for goal in goals[:2] or ["100"]:
+        yield Guard(f"{CELL} <= {goal}", f"{CELL} > {goal}", cost=0.3)

@@ -1,0 +1,127 @@
+"""Build edited sources side by side, and see cheaply which of some boards each one mends."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from time import monotonic
+
+from bench.runners.interface import OVER_A_LIMIT, Fault, VariantBuilder, VariantRun
+from bench.runners.sandbox import refusals
+from generators import Board, reference
+
+_FIRST_FAILING = 5  # an edit that mends none of so many is given up
+_MOST_FAILING = 14
+_MOST_PASSING, _MOST_BROKEN = 20, 8  # with two faults, a board may have been right by luck
+_LEAST_SECONDS = 0.05  # for one board
+
+
+@dataclass(frozen=True)
+class EditScore:
+    variant: VariantRun
+    wrong: list[Board]  # of those that were tried
+    gain: float  # the share of the failing boards that it mends, less those that it breaks
+
+
+class Screening:
+    """What it finds depends on the sources and the boards alone, and not on the lanes."""
+
+    def __init__(
+        self,
+        builders: Sequence[VariantBuilder],
+        boards: Sequence[Board],
+        odds: float,
+        deadline: float,
+    ) -> None:
+        """`odds` is how many boards the solver got right for each that it got wrong."""
+        self._odds = odds
+        self._builders, self._deadline = builders, deadline
+        self._answers = {board: reference.answer(board) for board in boards}
+        self._seconds = _LEAST_SECONDS
+        self.built = 0
+        self.is_stopped = False  # by the sandbox, even with no edit
+
+    def measure(self, source: str, passing: Sequence[Board]) -> bool:
+        """Learn from the unedited source how long a board may take, and whether copies work."""
+        (variant,), times, right = self._builders[0].build([source]), [], 0
+        if variant is None:
+            return False
+        for board in passing[:8]:
+            began = monotonic()
+            got = variant(board, 1)
+            right += got == self._answers[board]
+            self.is_stopped |= isinstance(got, Fault) and got.cause == refusals.CAUSE
+            times.append(monotonic() - began)
+        self._seconds = max(_LEAST_SECONDS, 8 * min(times, default=0.02))
+        return 2 * right >= len(times)
+
+    def add(self, board: Board) -> None:
+        self._answers = {board: reference.answer(board), **self._answers}
+
+    def screen(self, sources: Sequence[str], wrong: Sequence[Board]) -> list[EditScore | None]:
+        """`wrong` are the boards that fail without the edit. None stands for no progress."""
+        known, lanes = set(wrong), len(self._builders)
+        failing = [(board, self._answers[board]) for board in wrong[:_MOST_FAILING]]
+        passing = [each for each in self._answers.items() if each[0] not in known]
+        passing.sort(key=lambda each: abs(each[1]))  # on a long route, two faults may cancel out
+        rest = [(board, self._answers[board]) for board in wrong[_MOST_FAILING:]]
+
+        def lane(number: int) -> list[EditScore | None]:
+            share = sources[number::lanes]
+            variants = self._builders[number].build(share) if share else []
+            self.built += sum(map(bool, variants))
+            return [
+                variant and self._progress(variant, failing, passing, rest) for variant in variants
+            ]
+
+        with ThreadPoolExecutor(lanes) as pool:
+            found = list(pool.map(lane, range(lanes)))
+        return [found[at % lanes][at // lanes] for at in range(len(sources))]
+
+    def answer(self, variant: VariantRun, board: Board, *, patient: bool = True) -> int | Fault:
+        """An edit that has come far gets a second try, since the machine may have stalled."""
+        limit = self._seconds * max(1, board.cells / 2000)
+        got = variant(board, limit)
+        return variant(board, 3 * limit) if patient and _is_over_a_limit(got) else got
+
+    def fails(self, variant: VariantRun, board: Board) -> bool:
+        return self.answer(variant, board) != self._answers[board]
+
+    def stop(self) -> None:
+        for builder in self._builders:
+            builder.stop()
+
+    def _progress(
+        self,
+        variant: VariantRun,
+        failing: list[tuple[Board, int]],
+        passing: list[tuple[Board, int]],
+        rest: list[tuple[Board, int]],
+    ) -> EditScore | None:
+        """Most edits do harm, which a board that was right shows soonest."""
+        if monotonic() > self._deadline:
+            return None
+        for chance, (board, right) in enumerate([*passing[9:10], *passing[:1]]):
+            if (got := self.answer(variant, board, patient=False)) == right:
+                break
+            if chance or isinstance(got, Fault):  # one board may have been right by luck
+                return None
+        unmended: list[Board] = []
+        for at, (board, right) in enumerate(failing, 1):
+            if (got := self.answer(variant, board, patient=at - len(unmended) > 2)) != right:
+                unmended.append(board)
+            is_hopeless = len(unmended) == at and at in (_FIRST_FAILING, len(failing))
+            if is_hopeless or (_is_over_a_limit(got) and len(unmended) == at):
+                return None
+        broken = []
+        for board, right in passing[:_MOST_PASSING] if unmended else passing:
+            if self.answer(variant, board) != right:
+                broken.append(board)
+            if len(broken) > _MOST_BROKEN:
+                return None
+        later = [b for b, right in rest if unmended or self.answer(variant, b) != right]
+        gain = 1 - len(unmended) / max(1, len(failing)) - self._odds * len(broken) / _MOST_PASSING
+        return EditScore(variant, [*unmended, *broken, *later], gain)
+
+
+def _is_over_a_limit(got: int | Fault) -> bool:
+    return isinstance(got, Fault) and got.verdict in OVER_A_LIMIT

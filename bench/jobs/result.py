@@ -1,0 +1,118 @@
+"""What the library returns: the saved format's records, which can also show and save themselves."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from msgspec.structs import asdict
+
+from bench import options
+from bench.report import comparison, document, warnings
+from bench.results import schema, store
+from bench.stats import gate
+from bench.stats.compare import Change, Changes
+from bench.system import files
+
+
+class Result(schema.Result, frozen=True, kw_only=True, dict=True):
+    """A check or a run. Its attributes are the fields of the saved format."""
+
+    @classmethod
+    def of(cls, record: schema.Result, full: bool = False) -> Self:
+        """With `full`, it prints as everything and not only the answer."""
+        result = cls(**asdict(record))
+        vars(result)["_full"] = full
+        return result
+
+    @property
+    def _is_full(self) -> bool:
+        return bool(vars(self).get("_full"))
+
+    @property
+    def ok(self) -> bool:
+        """Whether the command would have exited with 0."""
+        return self.exit_status == 0
+
+    @property
+    def exit_status(self) -> int:
+        if self.interrupted:
+            return 2 if self.stopped_by else 130
+        if any(s.verdict == "unavailable" and not s.optional for s in self.solvers):
+            return 2
+        if self.fail_over is None:
+            status = int(any(solver.failed for solver in self.solvers))
+        else:
+            status = gate.against_baseline(self, self.fail_over).status
+        return status or (2 if any(warnings.gaps(self)) else 0)
+
+    def save(self, path: options.StrPath) -> None:
+        options.destination("save", path)
+        options.spare_inputs("save", path, store.inputs_of(self, Path(path)))
+        files.replace(Path(path), store.encode(self))
+
+    def __str__(self) -> str:
+        return document.render(self, full=self._is_full).rstrip("\n")
+
+    def __repr__(self) -> str:
+        verdicts = ", ".join(f"{solver.name} {solver.verdict}" for solver in self.solvers)
+        if self.fail_over is not None:
+            verdicts += f"; gate: {gate.against_baseline(self, self.fail_over).verdict}"
+        return f"<ladderbench {self.study or self.kind}: {verdicts}>"
+
+    def _repr_html_(self) -> str:
+        from bench.report.formats import page
+
+        return page.fragment(self, full=self._is_full)
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    """Two runs, row by row."""
+
+    _found: Changes
+    _gate: gate.Gate | None
+
+    @property
+    def changes(self) -> list[Change]:
+        """For each row that both runs have: `old`, `new` and `judgement`."""
+        return self._found.changes
+
+    @property
+    def ok(self) -> bool:
+        """Whether the command would have exited with 0."""
+        return self.exit_status == 0
+
+    @property
+    def exit_status(self) -> int:
+        if self._gate:
+            return self._gate.status
+        return 0 if self.changes and not self._found.incomparable else 2
+
+    def text(self, width: int = 80, colour: bool = False) -> str:
+        return document.render_blocks(comparison.blocks(self._found, self._gate), width, colour)
+
+    def __str__(self) -> str:
+        return self.text().rstrip("\n")
+
+    def __repr__(self) -> str:
+        return f"<ladderbench comparison of {len(self.changes)} rows>"
+
+    def _repr_html_(self) -> str:
+        from bench.report.formats import page
+
+        return page.fragment_of_blocks(comparison.blocks(self._found, self._gate))
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a job. `result` holds what was finished."""
+
+    def __init__(self, result: Result) -> None:
+        self.result = result
+
+
+class Stopped(RuntimeError):
+    """The machine ended a job, or its result could not be written. `result` holds what there is."""
+
+    def __init__(self, message: str, result: Result) -> None:
+        super().__init__(message)
+        self.result = result

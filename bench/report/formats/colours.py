@@ -1,0 +1,17 @@
+"""Each solver's colour, the same in the chart and in the page's tables."""
+
+from bench.results.schema import Result
+
+PALETTE = [
+    *("#2563eb", "#ea580c", "#059669", "#db2777", "#7c3aed", "#0891b2"),
+    *("#a16207", "#0f172a", "#b91c1c", "#65a30d", "#d946ef", "#eab308"),
+]
+_OF_THE_BASELINE = "#8b95a5"
+
+
+def solver_colours(result: Result) -> dict[str, str]:
+    """In the order in which they were named, so a colour does not change with who is fastest."""
+    names = dict.fromkeys([*(s.name for s in result.solvers), *(t.solver for t in result.timings)])
+    others = (name for name in names if name != result.baseline)
+    found = {name: PALETTE[at % len(PALETTE)] for at, name in enumerate(others)}
+    return found | {result.baseline or "": _OF_THE_BASELINE}

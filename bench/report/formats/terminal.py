@@ -1,0 +1,194 @@
+"""Lay out tables, boards and stories for a terminal, in ASCII but for users' own text."""
+
+import io
+import re
+import textwrap
+from contextlib import suppress
+
+from rich import box
+from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from bench.formatting import one_line
+from bench.report.blocks import VERDICT, Block, Column, Table, is_a_winner
+from bench.report.failures import Story
+from bench.report.formats import board_text
+from generators import Board, BoardError, text
+
+_RULE = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
+_TONES = {
+    "plain": "",
+    "answer": "bold",
+    "quiet": "dim",
+    "good": "green",
+    "warning": "yellow",
+    "bad": "red",
+}
+_STYLES = {
+    **dict.fromkeys(["ok", "faster"], "green"),
+    **dict.fromkeys(["slower", "wrong", "crash", "timeout", "memory"], "red"),
+    **dict.fromkeys(["undefined-behaviour", "compile-error"], "red"),
+    **dict.fromkeys(["inconclusive", "unavailable"], "yellow"),
+}
+
+
+class TerminalWriter:
+    """Collects output. Everything goes in as `Text`, so nothing is ever read as markup."""
+
+    def __init__(self, width: int = 80, colour: bool = False) -> None:
+        self._width, self._buffer = width, io.StringIO()
+        self._console = Console(
+            file=self._buffer,
+            width=width,
+            height=25,
+            force_terminal=colour,
+            legacy_windows=False,
+            force_jupyter=False,  # or a notebook would get the text in place of the buffer
+            color_system="standard" if colour else None,
+        )
+
+    def text(self) -> str:
+        lines = re.sub(r" +$", "", self._buffer.getvalue(), flags=re.M)
+        return lines.strip("\n") + "\n" if lines.strip() else ""
+
+    def verbatim(self, lines: str | Text = "", style: str = "") -> None:
+        """Never wrapped: it may be pasted."""
+        self._console.print(Text(lines, style) if isinstance(lines, str) else lines, soft_wrap=True)
+
+    def prose(self, words: str, style: str = "") -> None:
+        self.verbatim(
+            textwrap.fill(words, self._width, break_on_hyphens=False, break_long_words=False), style
+        )
+
+    def block(self, block: Block, *, titled: bool = True) -> None:
+        if isinstance(block, Table):
+            self.table(block, titled=titled)
+        elif block.tone == "command":
+            self.verbatim(f"  {block.text}")
+        elif block.tone == "board":
+            with suppress(BoardError):
+                self.board(text.parse(block.text))
+        else:
+            self.prose(block.text, _TONES[block.tone])
+
+    def gap(self) -> None:
+        if not self._buffer.getvalue().endswith("\n\n"):
+            self.verbatim()
+
+    def table(self, table: Table, *, titled: bool = True, more: str = "") -> None:
+        self.gap()
+        if titled:
+            self.prose(table.title, "bold")
+        if table.wide:
+            self._wide_grids(table)
+        elif table.rows:
+            shown = _fitting(table, self._width)
+            self._grid(table, shown)
+            if hidden := [c.name for at, c in enumerate(table.columns) if at not in shown]:
+                self.prose(f"A wider window would also show: {', '.join(hidden)}.", "dim")
+        for note in filter(None, [*table.notes, one_line(more)]):
+            self.prose(note, "dim")
+        self.verbatim()
+
+    def _wide_grids(self, table: Table) -> None:
+        needs, shown = _needs(table), [0]
+        for at in range(1, len(needs)):
+            if len(shown) > 1 and sum(needs[each] + 1 for each in shown) + needs[at] > self._width:
+                self._grid(table, shown)
+                self.verbatim()
+                shown = [0]
+            shown.append(at)
+        self._grid(table, shown)
+
+    def _grid(self, table: Table, shown: list[int]) -> None:
+        needs = _needs(table)
+        gap = 2 if sum(needs[at] + 2 for at in shown) - 2 <= self._width else 1
+        drawn = RichTable(box=_RULE, show_edge=False, pad_edge=False, padding=(0, gap - 1, 0, 0))
+        room = self._width - sum(needs[at] + gap for at in shown) + gap
+        for at in shown:
+            column, width = table.columns[at], None
+            if column.folds and room >= 0:  # the spare room goes to each folding column in turn
+                width = min(_widest(table, at), needs[at] + room)
+                room -= width - needs[at]
+            drawn.add_column(
+                Text(column.name),
+                justify="right" if column.numeric else "left",
+                no_wrap=column.code or not column.folds,
+                overflow="crop" if column.code else "fold",
+                max_width=width,
+            )
+        for row in table.rows:
+            drawn.add_row(*(Text(row[at], _style(table.columns[at], row[at])) for at in shown))
+        self._console.print(drawn)
+
+    def board(self, board: Board, columns: int = 10) -> None:
+        grid = board_text.grid(board, columns)
+        # A site's own grid is worth drawing even if the terminal has to wrap it.
+        if grid and (columns != 10 or max(map(len, grid)) <= self._width):
+            legend = board_text.LEGEND.center(max(map(len, grid)) + 2)
+            drawn = Text("\n".join(["", *grid, legend, ""]))
+            drawn.highlight_regex(r"\d+\^\d+", "green")
+            drawn.highlight_regex(r"\d+v\d+", "red")
+            drawn.highlight_regex(r"\[.*?\]", "bold reverse")
+            self.verbatim(drawn)
+        # Lines break only between rolls.
+        rolls = re.sub(r"(?<=\d) (?![+\[])|(?<=[a-z]) (?=\d)", "_", board_text.route(board))
+        lines = textwrap.fill(f"route: {rolls}", self._width, subsequent_indent=" " * 7)
+        self.verbatim(lines.replace("_", " "))
+
+    def story(self, story: Story, *, drawn: bool = True) -> None:
+        self.prose(story.headline, f"bold {_STYLES[story.verdict]}")
+        if story.input:
+            self.verbatim(textwrap.indent(story.input, "  "))
+        if story.outcome:
+            self.prose(story.outcome, "bold")
+        if story.detail:
+            self.verbatim(textwrap.indent(story.detail, "  "))
+        if story.board and drawn:
+            self.board(story.board, story.columns)
+        for remark in story.remarks:
+            self.prose(remark)
+
+    def repair_and_replay(self, story: Story) -> None:
+        if story.repair:
+            self.prose(story.repair_claim, "bold")
+            for sign, line in story.repair:
+                self.verbatim(f"  {line}", "green" if sign == "+" else "red")
+        if story.apply:
+            self.verbatim(f"apply:  {story.apply}")
+        if story.replay:
+            self.verbatim(f"replay: {story.replay}")
+        if story.verdict != "ok":
+            self.verbatim()
+
+
+def _style(column: Column, cell: str) -> str:
+    if column is VERDICT:
+        return _STYLES.get(cell, "")
+    return "bold green" if is_a_winner(column, cell) else ""
+
+
+def _widest(table: Table, at: int) -> int:
+    cells = [table.columns[at].name, *(row[at] for row in table.rows)]
+    return max(cell_len(line) for cell in cells for line in cell.split("\n"))
+
+
+def _needs(table: Table) -> list[int]:
+    return [
+        min(_widest(table, at), column.narrowest) if column.folds else _widest(table, at)
+        for at, column in enumerate(table.columns)
+    ]
+
+
+def _fitting(table: Table, width: int) -> list[int]:
+    """The columns to show. Names fold, and whole columns go before any figure is cut."""
+    needs = _needs(table)
+    shown = list(range(len(needs)))
+    while sum(needs[at] + 2 for at in shown) - 2 > width:
+        first_to_go = max(shown, key=lambda at: (table.columns[at].drop_order, at))
+        if not table.columns[first_to_go].drop_order:
+            break
+        shown.remove(first_to_go)
+    return shown

@@ -1,0 +1,61 @@
+"""A sentence for each kind of remark. The sentences are saved with the result, as its notes."""
+
+from typing import TYPE_CHECKING
+
+from bench.formatting import pluralise
+
+if TYPE_CHECKING:
+    from bench.runners.interface import Remark
+
+_SENTENCES = {
+    "cut-short": "After {boards}, {cause}.",
+    "excused": "{runs} exceeded a limit or got killed, but not when repeated alone. That is not "
+    "counted as a failure.",
+    "slow": "It is slow, so it got fewer boards than usual. `check --boards N` insists on N.",
+    "only-100-cells": "It fails even on an empty board of another size, so it was checked at 100 "
+    "cells only. If that is intended, add to its file: {value}",
+    "too-large": "It exceeds a limit at {value:,} cells ({cause}), so it was not checked at that "
+    "size or above.",
+    "unsanitized": "The sanitizers do not work here, so undefined behaviour was not looked for.",
+    "library-checks-only": "The sanitizers do not work here, so only the standard library's own "
+    "checks looked for undefined behaviour.",
+    "several": "The file has several solutions. The one on line {value} was judged, and the others "
+    "were not.",
+    "older-standard": "It compiles as {value} but not as C++17. Choose that standard when you "
+    "submit it.",
+    "package": "Remove the package line before you submit it: the judge refuses one.",
+    "class-name": "The judge starts a class called Main. Rename {value} before you submit it.",
+    "library": "It imports {value}, which the judge does not have.",
+    "input-file": "It needs input.txt, but the judge gives only standard input.",
+    "untried-cases": "Not tried, as its MAX_CELLS is {cause}: {value:,} of your cases.",
+    "untried-sizes": "Not tried, as its MAX_CELLS is {cause}: boards of {value} cells.",
+    "no-sandbox": "This system has no sandbox, which needs Linux with Landlock, so every solver "
+    "ran with your own rights.",
+    "old-sandbox": "Before Linux 6.7 the sandbox cannot stop network connections, and before 6.2 "
+    "it cannot stop a program from truncating a file.",
+    "unsafe-to-edit": "No edited copy of it was run to look for a line or a repair. With no "
+    "sandbox, an edit might make it write or delete a file. If you trust it, add --no-sandbox.",
+    "boards-so-far": "The costliest boards so far are saved in {value}. They were not timed "
+    "again, so give that folder to `run --cases` to confirm them.",
+    "no-repair": "No repair was found among the {value:,} likeliest edits.",
+    "no-search": "It could not search for a repair, because copies of it could not be built, or "
+    "did not run as it does. In Java they need JDK 11 or later, and cannot use the class IO.",
+    "copies-stopped": "It could not search for a repair, because the sandbox stopped its copies "
+    "from reaching outside their scratch folder. If you trust it, add --no-sandbox.",
+    "shared-search": "The files shared the search for repairs. Check one file alone for a full "
+    "search.",
+    "repeated-cases": "{value:,} of the cases repeat an earlier board. Each board is timed only "
+    "once in a process, so that remembering its answer gains nothing.",
+    "noisy": "The machine is noisy: the time of fixed work moved by {value:.0%} between samples. "
+    "Close other programs, and plug in a laptop.",
+}
+
+
+def sentence(remark: "Remark") -> str:
+    count = remark.value if isinstance(remark.value, int) else 0
+    return _SENTENCES[remark.kind].format(
+        value=remark.value,
+        cause=remark.cause,
+        boards=pluralise(count, "board"),
+        runs=pluralise(count, "run"),
+    )

@@ -1,0 +1,172 @@
+"""Start a worker: from scratch, or on Linux as a fork of a parent that is ready."""
+
+import os
+import pickle
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from time import sleep
+from typing import IO, Any, Protocol
+
+from bench.runners.isolation import Isolation
+from bench.runners.sandbox import readable
+from bench.runners.sandbox.policy import python_environment
+from bench.system.workspace import Workspace
+
+CAN_FORK = sys.platform == "linux"
+_THREAD_COUNTS = ["NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"]
+_BOOT = """
+import importlib, sys
+if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
+importlib.import_module("bench.runners.worker." + sys.argv[2]).main(*sys.argv[3:])
+"""
+_KILLED = -9
+_SHARING_A_SLOW_PARENT = 6
+
+
+class Process(Protocol):
+    """The part of `subprocess.Popen` that a fork has too."""
+
+    pid: int
+    stdin: IO[bytes] | None
+    stdout: IO[bytes] | None
+
+    def poll(self) -> int | None: ...
+
+    def wait(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class ForkParent:
+    """Which parent to fork from. Forks of one parent share its memory layout and its hash seed."""
+
+    number: int
+    libraries: tuple[str, ...] = ()  # modules for it to load first
+
+
+class WorkerStarter:
+    """One for each job. It keeps each parent until one with a later number is wanted."""
+
+    def __init__(self, workspace: Workspace, threads: int) -> None:
+        self._workspace = workspace
+        self._threads = dict.fromkeys(_THREAD_COUNTS, str(threads))
+        # A fork keeps its parent's environment in memory, so that must hold no secret. HOME is
+        # where Python finds the packages of `pip install --user`.
+        self._bare_env = {
+            **python_environment(),
+            **self._threads,
+            "HOME": str(readable.home_folder()),
+        }
+        self._parents: dict[tuple[int, bool], _ParentProcess] = {}
+        self._lock = threading.Lock()
+
+    def start(
+        self,
+        folder: Path,
+        cwd: Path | None,
+        isolation: Isolation | None,
+        fork_parent: ForkParent | None,
+    ) -> Process:
+        if fork_parent and CAN_FORK:
+            with suppress(OSError, EOFError):  # the parent was killed
+                parent = self._parent(fork_parent)
+                if isolation and isolation.rules:
+                    parent.ask("load Landlock")  # once, and not in each fork
+                return parent.fork(fork_parent.libraries, folder, cwd or Path.cwd())
+        env = self._bare_env if isolation else self.environment(None)
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        return self._spawn(["serve", folder], env, cwd=cwd, **pipes)
+
+    def environment(self, isolation: Isolation | None) -> dict[str, str]:
+        """The one that the solver is to see."""
+        if isolation:
+            return isolation.env | self._threads
+        temporary = ["TMPDIR", "TEMP", "TMP"] if os.name == "nt" else ["TMPDIR"]
+        return {
+            **os.environ,
+            **self._threads,
+            **dict.fromkeys(temporary, str(self._workspace.root)),
+        }
+
+    def _parent(self, fork_parent: ForkParent) -> "_ParentProcess":
+        """A parent with libraries to load is slow to start, so it serves several numbers."""
+        is_slow = bool(fork_parent.libraries)
+        key = fork_parent.number // (_SHARING_A_SLOW_PARENT if is_slow else 1), is_slow
+        with self._lock:
+            for old in [k for k in self._parents if k[1] == is_slow and k[0] < key[0] - 1]:
+                self._parents.pop(old).stop()
+            if key not in self._parents:
+                ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+                with theirs:
+                    process = self._spawn(
+                        ["fork_server"], self._bare_env, stdin=theirs, stdout=subprocess.DEVNULL
+                    )
+                self._parents[key] = _ParentProcess(process, ours, self._workspace)
+            return self._parents[key]
+
+    def close(self) -> None:
+        while self._parents:
+            self._parents.popitem()[1].stop()
+
+    def _spawn(
+        self, arguments: Sequence[str | Path], env: Mapping[str, str], **options: Any
+    ) -> "subprocess.Popen[bytes]":
+        command = [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).parents[2]), *arguments]
+        return self._workspace.spawn(command, env, stderr=subprocess.DEVNULL, **options)
+
+
+class _ParentProcess:
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", line: socket.socket, workspace: Workspace
+    ) -> None:
+        self._process, self._line, self._workspace = process, line, workspace
+        self._lock = threading.Lock()
+
+    def fork(self, libraries: Sequence[str], folder: Path, cwd: Path) -> "_Fork":
+        self.ask("import", libraries)  # which also waits until it has started
+        (its_input, ours), (replies, its_output) = os.pipe(), os.pipe()
+        stdin, stdout = os.fdopen(ours, "wb"), os.fdopen(replies, "rb")
+        try:
+            with self._workspace.held_open():
+                pid = self.ask("fork", str(folder), str(cwd), pipes=[its_input, its_output])
+        finally:
+            os.close(its_input)
+            os.close(its_output)
+        return _Fork(pid, stdin, stdout, self)
+
+    def ask(self, *request: object, pipes: Sequence[int] = ()) -> Any:
+        with self._lock:
+            socket.send_fds(self._line, [pickle.dumps(request)], pipes)
+            return pickle.loads(self._line.recv(1024))
+
+    def stop(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._line.close()
+
+
+@dataclass
+class _Fork:
+    pid: int
+    stdin: IO[bytes] | None
+    stdout: IO[bytes] | None
+    parent: _ParentProcess
+    status: int | None = None
+
+    def poll(self) -> int | None:
+        if self.status is None:
+            try:
+                self.status = self.parent.ask("poll", self.pid)
+            except (OSError, EOFError):  # its parent has gone, so it is as good as killed
+                self.status = _KILLED
+        return self.status
+
+    def wait(self) -> int:
+        while (status := self.poll()) is None:
+            sleep(0.0005)
+        return status

@@ -1,1 +1,0 @@
-"""A function in a worker process. This is the harness's end; `child` is the worker's."""

@@ -1,1 +1,0 @@
-"""What runs inside a worker, beside the solver. It imports little, to start quickly."""

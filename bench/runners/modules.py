@@ -1,0 +1,250 @@
+"""A solver that has been imported in a worker, and all that can be done with it."""
+
+from collections.abc import Callable, Iterable, Sequence, Set
+from dataclasses import replace
+from functools import cache, cached_property, partial
+from pathlib import Path
+from typing import Self
+
+from bench import system
+from bench.results.schema import Mode
+from bench.runners import session
+from bench.runners.forking import CAN_FORK, ForkParent
+from bench.runners.interface import (
+    OVER_A_LIMIT,
+    BatchResult,
+    CannotRun,
+    Fault,
+    Limits,
+    Remark,
+    Runner,
+    Startup,
+    VariantRun,
+)
+from bench.runners.isolation import SpecBuilder, refused, with_what_it_read, withheld
+from bench.runners.sandbox import refusals
+from bench.runners.sandbox.policy import Sandbox, may_run_edits
+from bench.runners.session import Session
+from bench.runners.worker import audit
+from bench.runners.worker.entry_points import WorkerSpec
+from bench.solvers.solver import Solver
+from bench.submissions import build, toolchain
+from bench.system.workspace import Workspace
+from generators import Batch, Board
+
+_CONTROL = Solver("control", "plug-in", "impls.python_bfs", "", "")
+
+
+class LoadedModule:
+    in_process = True
+
+    def __init__(self, solver: Solver, workspace: Workspace, limits: Limits) -> None:
+        self.solver, self.limits, self._workspace = solver, limits, workspace
+        self._sandbox = Sandbox(solver, workspace, build.tools(solver))
+        self._spec = SpecBuilder(solver, self._sandbox).prepare(solver)
+        if solver.kind in ("file", "function") and not solver.is_edited:
+            self._spec = replace(self._spec, log=workspace.folder() / "opened")
+        self._session = Session(self._spec, self._sandbox, limits)
+        try:
+            abilities = self._session.start(self._session.next_parent())
+        except CannotRun as error:
+            raise CannotRun(self._import_fault(error.fault)) from None
+        self.max_cells, self.uses_numba = abilities.max_cells, abilities.uses_numba
+        self.compiler = (
+            toolchain.description(self._spec.library.parent) if self._spec.library else ""
+        )
+        self.runners: dict[Mode, Runner] = {"call": CallRunner(self._session)}
+        if abilities.has_batch:
+            self.runners["batch"] = BatchRunner(self._session)
+
+    def quick_runner(self, fresh_boards: int) -> Runner:
+        return self.runners["call"]  # a call is as cheap as any screen
+
+    def variant_builder(self, mode: Mode, counts: Path | None = None) -> "ModuleVariantBuilder":
+        if counts and not self._spec.library:  # Python is traced as it stands
+            traced = replace(self._spec, log=None, counts=counts)
+            return ModuleVariantBuilder(lambda _: traced, mode, self._sandbox, self.limits)
+
+        def prepare(source: str) -> WorkerSpec:
+            return self._editor.prepare(self.edited(source))
+
+        is_safe = may_run_edits(self.solver, self._workspace)
+        return ModuleVariantBuilder(
+            prepare if is_safe else None, mode, self._editor.sandbox, self.limits
+        )
+
+    def edited(self, source: str) -> Solver:
+        return self._editor.solver.edited(source)
+
+    def folder(self) -> Path:
+        return self._editor.sandbox.folder()
+
+    def stopwatch(self) -> "ModuleStopwatch":
+        return ModuleStopwatch(self._session.fresh(logged=False), tuple(self.runners))
+
+    def machine_trouble(self, fault: Fault) -> str | None:
+        if fault.verdict == "memory" and fault.cause == "MemoryError" and system.system_limit("AS"):
+            return "it ran out of memory under the system's own limit. See `ulimit -v`."
+        if not (fault.may_be_innocent or fault.line is None):
+            return None  # an exception in its own code
+        control = Session(WorkerSpec(_CONTROL), Sandbox(_CONTROL, self._workspace), self.limits)
+        try:
+            control.start(None)
+        except CannotRun as error:
+            return f"even a solver that is known to be right cannot run here: {error}"
+        control.stop()
+        return None
+
+    def refusal(self, failed: Board, passed: Board | None) -> Fault | None:
+        def refused_on(board: Board) -> list[str]:
+            spec = replace(self._spec, log=self._workspace.folder() / "opened")
+            runner = CallRunner(Session(spec, self._sandbox, self.limits))
+            runner.answer(Batch.from_boards([board]))
+            runner.stop()
+            return refused(spec, self._sandbox)
+
+        if not refused(self._spec, self._sandbox):
+            return None
+        return refusals.find_unusual(refused_on(failed), refused_on(passed) if passed else [])
+
+    def remarks(self, board: Board) -> Iterable[Remark]:
+        return ()
+
+    def files_read(self) -> set[Path]:
+        if library := self._spec.library:
+            return toolchain.dependencies(library.parent)
+        return set(filter(self._sandbox.can_read, audit.read_log(self._spec.log).files))
+
+    def withheld(self) -> list[str]:
+        return withheld(self._spec, self._sandbox)
+
+    @property
+    def started_a_process(self) -> bool:
+        return audit.read_log(self._spec.log).started_a_process
+
+    def stop(self) -> None:
+        self._session.stop()
+
+    @cached_property
+    def _editor(self) -> SpecBuilder:
+        assert self.solver.snapshot
+        edited = self.solver.edited(self.solver.snapshot.text)
+        if self._sandbox.isolated:
+            return SpecBuilder(edited, self._sandbox)
+        edited = with_what_it_read(edited, self.files_read())
+        return SpecBuilder(edited, Sandbox(edited, self._workspace, build.tools(edited)))
+
+    def _import_fault(self, fault: Fault) -> Fault:
+        if fault.verdict in ("unavailable", "compile-error"):
+            return fault
+        if stopped := refusals.find_unusual(refused(self._spec, self._sandbox), []):
+            return refusals.with_failure(stopped, fault)
+        if trouble := self.machine_trouble(fault):
+            return Fault("unavailable", trouble)
+        verdict = "unavailable" if self.solver.kind == "plug-in" else fault.verdict
+        return replace(
+            fault, verdict=verdict, detail=f"while it was being imported:\n{fault.detail}"
+        )
+
+
+class ModuleVariantBuilder:
+    """One worker loads each copy in turn."""
+
+    def __init__(
+        self,
+        prepare: Callable[[str], WorkerSpec] | None,
+        mode: Mode,
+        sandbox: Sandbox,
+        limits: Limits,
+    ) -> None:
+        """With no `prepare`, it builds nothing."""
+        self._prepare, self._mode, self._sandbox, self._limits = prepare, mode, sandbox, limits
+        self._session: Session | None = None
+
+    def build(self, sources: Sequence[str]) -> list[VariantRun | None]:
+        if self._prepare is None:
+            return [None] * len(sources)
+        return [partial(self._variant, cache(partial(self._prepare, each))) for each in sources]
+
+    def stop(self) -> None:
+        if self._session:
+            self._session.stop()
+        self._session = None
+
+    def _variant(
+        self, prepare: Callable[[], WorkerSpec], board: Board, seconds: float
+    ) -> int | Fault:
+        try:
+            spec = prepare()
+            if self._session is None:
+                # Compiling each copy would take longer than interpreting it on a few small boards.
+                new = Session(spec, self._sandbox, self._limits, {"NUMBA_DISABLE_JIT": "1"})
+                new.start(new.next_parent())
+                self._session = new
+            # The worker stops a runaway by its processor time, so this limit is only a cap.
+            request = ("run_variant", spec, Batch.from_boards([board]), self._mode, seconds)
+            outcome: BatchResult = self._session.set_up(request, 0.3 + 2 * seconds)
+        except CannotRun as error:
+            if self._session and self._session.worker is None:
+                self._session = None
+            return error.fault
+        return outcome.fault or int(outcome.answers[0])
+
+
+class ModuleStopwatch:
+    """Between samples the worker is stopped, so that its threads cannot disturb another solver."""
+
+    def __init__(self, worker: Session, modes: Sequence[Mode]) -> None:
+        self._session, self._modes = worker, modes
+        self._libraries: tuple[str, ...] | None = None  # learnt from the first process
+
+    def start(self, warm_up: Batch, cores: Set[int], group: int) -> Startup:
+        """A fork's start-up is not the solver's, so it is not given."""
+        fork_parent = None if self._libraries is None else ForkParent(group, self._libraries)
+        self._session.start(fork_parent)
+        seconds = 4 * self._session.limits.seconds(warm_up.cells) + 2 * session.FIRST_CALL_SECONDS
+        startup: Startup = self._session.set_up(("warm_up", warm_up), seconds)
+        self._session.warm = {(mode, warm_up.cells) for mode in self._modes}
+        if fork_parent is None:
+            self._libraries = self._session.set_up(("abilities",), seconds).libraries
+        assert self._session.worker
+        system.pause(self._session.worker.pid)
+        system.pin(self._session.worker.pid, cores)
+        return Startup() if fork_parent and CAN_FORK else startup
+
+    def time(self, batch: Batch, mode: Mode, seconds: float, *, weigh: bool = False) -> BatchResult:
+        outcome = self._session.solve(("time", batch, mode, weigh), batch, mode, seconds)
+        if self._session.worker:
+            system.pause(self._session.worker.pid)
+        return outcome
+
+    def stop(self) -> None:
+        self._session.stop()
+
+
+class CallRunner:
+    cost = 1
+
+    def __init__(self, session: Session) -> None:
+        self._session, self.limits = session, session.limits
+
+    def answer(self, batch: Batch) -> BatchResult:
+        return self._session.solve(("answer", batch, "call"), batch, "call")
+
+    def fresh(self, limits: Limits | None = None) -> Self:
+        return type(self)(self._session.fresh(limits))
+
+    def stop(self) -> None:
+        self._session.stop()
+
+
+class BatchRunner(CallRunner):
+    def answer(self, batch: Batch) -> BatchResult:
+        whole = self._session.solve(("sample", batch, "batch"), batch, "batch")
+        if not whole.fault or len(batch) == 1:
+            return whole
+        # A batch fails as one. Its boards, one at a time, show which is to blame.
+        singly = self._session.solve(("answer", batch, "batch"), batch, "batch")
+        if singly.fault or whole.fault.verdict in OVER_A_LIMIT:  # the limits are for one board
+            return singly
+        return replace(whole, fault=replace(whole.fault, at=len(batch) - 1))

@@ -1,1 +1,0 @@
-"""Programs that read a board from standard input: build, launch and judge."""

@@ -1,0 +1,153 @@
+"""The files that a saved run's solvers used, kept for `@last` and `@run:N`.
+
+A run has a list of its files by the hashes of their contents, and each content is stored once.
+"""
+
+import hashlib
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from time import time
+
+import msgspec
+
+from bench.errors import InputError
+from bench.results import store
+from bench.results.schema import Result
+from bench.solvers import old_trees, snapshots
+from bench.solvers.revisions import OldVersion
+from bench.solvers.solver import OldTree, Snapshot, Solver
+from bench.system import files
+from bench.system.workspace import Workspace
+
+VERSION = re.compile(r"last|run:([0-9]{1,9})")
+SOURCES = Path(".bench", "sources")
+CONTENTS = SOURCES / "contents"
+
+FileContents = dict[str, bytes]  # by their paths from the source's folder
+
+
+class _SavedSolver(msgspec.Struct, omit_defaults=True):
+    """One solver of a saved run."""
+
+    path: str  # from the working folder, so that the folder may be moved
+    revision: str | None
+    passed: bool = True
+    hashes: dict[str, str] = {}
+    files: FileContents = {}  # versions 1.1 and 1.2 kept the contents themselves here
+
+
+def files_to_save(snapshot: Snapshot, opened: Sequence[Path], began: float) -> FileContents:
+    """Its code, and the opened files that are small and unchanged since the job began."""
+    read = snapshots.from_disk(snapshot.path)
+    found = {name: snapshot.files[name] for name in snapshot.texts}
+    for path in opened:
+        with suppress(OSError, ValueError):
+            name = Path(os.path.relpath(path, snapshot.path.parent)).as_posix()
+            if name in snapshot.files:
+                found[name] = snapshot.files[name]
+            elif path.stat().st_mtime < began and (content := read(name)) is not None:
+                found[name] = content
+    return found
+
+
+def save(
+    run: Path, result: Result, solvers: Sequence[Solver], opened: Mapping[str, FileContents]
+) -> None:
+    """Only their owner can read what is kept, since a solver may have opened a private file."""
+    CONTENTS.mkdir(0o700, parents=True, exist_ok=True)
+    with suppress(OSError):  # not every file system has modes
+        SOURCES.chmod(0o700)
+    passed, kept = {solver.name for solver in result.solvers if solver.verdict == "ok"}, []
+    for solver in solvers:
+        snapshot = solver.snapshot
+        if snapshot and solver.words and not (solver.version or snapshot.language):
+            contents = opened.get(solver.name) or files_to_save(snapshot, [], 0)
+            hashes = {name: _store(content) for name, content in contents.items()}
+            kept.append(
+                _SavedSolver(_place(snapshot.path), solver.revision, solver.name in passed, hashes)
+            )
+    with suppress(UnicodeError):  # a file name that is not text
+        files.replace(SOURCES / f"{run.stem}.msgpack", msgspec.msgpack.encode(kept), private=True)
+
+
+def restore(
+    path: Path, version: str, workspace: Workspace, note: Callable[[str], None]
+) -> OldVersion:
+    """The kept files are written under their whole paths, and today's neighbours are borrowed."""
+    number, kept = _choose(path, version, note)
+    contents = kept.files | {name: _load(digest) for name, digest in kept.hashes.items()}
+    root, copy, folder = Path(path.anchor), workspace.folder(), path.parent
+    originals = {Path(os.path.normpath(folder / name)): data for name, data in contents.items()}
+    for original, content in originals.items():
+        (copy / original.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
+        (copy / original.relative_to(root)).write_bytes(content)
+    (copy / Path.cwd().relative_to(root)).mkdir(parents=True, exist_ok=True)
+    neighbours: list[Path] = []
+    for each in {Path.cwd(), *(original.parent for original in originals)}:
+        with suppress(OSError):
+            neighbours += each.iterdir()
+    read = snapshots.from_disk(path)
+    is_as_now = all(read(name) == content for name, content in contents.items())
+    tree = OldTree(root, copy, store.saved()[number].stat().st_mtime, time(), is_as_now)
+    tree = old_trees.borrow(tree, neighbours, workspace)
+    return OldVersion(copy / path.relative_to(root), tree, kept.revision)
+
+
+def _store(content: bytes) -> str:
+    digest = hashlib.sha256(content).hexdigest()
+    if _content(digest) is None:
+        files.replace(CONTENTS / digest, content, private=True)
+    return digest
+
+
+def _load(digest: str) -> bytes:
+    if (content := _content(digest)) is None:
+        raise InputError(f"{CONTENTS / digest} is missing or damaged, so that version cannot run")
+    return content
+
+
+def _content(digest: str) -> bytes | None:
+    with suppress(OSError, ValueError):
+        content = (CONTENTS / digest).read_bytes()
+        return content if hashlib.sha256(content).hexdigest() == digest else None
+    return None
+
+
+def _choose(path: Path, version: str, note: Callable[[str], None]) -> tuple[int, _SavedSolver]:
+    """A version that failed has no time to compare with, so `last` prefers one that passed."""
+    versions = _versions(path)
+    if version != "last":
+        wanted = int(version.removeprefix("run:"))
+        if found := next((each for each in versions if each[0] == wanted), None):
+            return found
+        raise InputError(
+            f"run {wanted} did not keep {path.name}. `ladderbench list` shows the runs."
+        )
+    if (newest := next(versions, None)) is None:
+        raise InputError(
+            f"no saved run has kept {path.name} yet. Time it once, edit it, then use @last."
+        )
+    if not newest[1].passed and (earlier := next((v for v in versions if v[1].passed), None)):
+        note(
+            f"{path.name} did not pass in run {newest[0]}, so @last is as it was in run "
+            f"{earlier[0]}."
+        )
+        return earlier
+    return newest
+
+
+def _versions(path: Path) -> Iterator[tuple[int, _SavedSolver]]:
+    """With their runs' numbers, newest first."""
+    for number, run in reversed(store.saved().items()):
+        with suppress(OSError, msgspec.DecodeError):
+            content = (SOURCES / f"{run.stem}.msgpack").read_bytes()
+            for kept in msgspec.msgpack.decode(content, type=list[_SavedSolver]):
+                if kept.path == _place(path) and path.name in kept.files | kept.hashes:
+                    yield number, kept
+
+
+def _place(path: Path) -> str:
+    return ascii(str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path))

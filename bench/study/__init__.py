@@ -1,1 +1,0 @@
-"""Why is a solver slow, and on which boards is it slowest?"""

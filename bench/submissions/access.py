@@ -1,0 +1,118 @@
+"""Which of the files around a solver are its own, and so may be read from inside the sandbox."""
+
+import glob
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from bench.runners.sandbox import readable
+from bench.runners.sandbox.readable import real_path
+from bench.solvers import pyfile, snapshots
+from bench.solvers.solver import Solver
+from bench.submissions import flags, notebooks
+from bench.submissions.languages import BY_SUFFIX
+from generators.decoding import decode
+
+
+class Submissions:
+    """The submissions in one folder. Each sub-folder is taken to be one author's."""
+
+    def __init__(self, folder: Path, submissions: Sequence[Path]) -> None:
+        self._folder, self._submissions = (
+            real_path(folder),
+            {real_path(path) for path in submissions},
+        )
+        self._authors = {self._author(path) for path in self._submissions} - {None}
+
+    def reader(self, path: Path) -> snapshots.FileReader:
+        """For the submission's snapshot. It gives no other author's work, however that is named."""
+        own, read = real_path(path), snapshots.from_disk(path)
+        return lambda name: (
+            read(name) if self._may_use(own, real_path(path.parent / name)) else None
+        )
+
+    def placed(self, solver: Solver) -> Solver:
+        """The submission with what it may read. That is never another submission, as its data."""
+        assert solver.snapshot
+        path, texts = solver.snapshot.path, solver.snapshot.texts
+        others = self._submissions - {real_path(path)}
+        files = {
+            name: content
+            for name, content in solver.snapshot.files.items()
+            if name in texts or real_path(path.parent / name) not in others
+        }
+        solver = with_own_files(replace(solver, snapshot=replace(solver.snapshot, files=files)))
+        own_code = {real_path(path.parent / name) for name in texts}
+        places = list((real_path(path.parent) / path.name).parents)
+        if solver.is_a_module:
+            places += map(real_path, _data_beside(path, texts[path.name]))
+        own = [
+            each
+            for each in places
+            if self._folder in each.parents and each not in others
+            if self._solutions_in[each] <= own_code
+        ]
+        return replace(solver, readable=(*solver.readable, *own))
+
+    @cached_property
+    def _solutions_in(self) -> defaultdict[Path, set[Path]]:
+        """For each sub-folder. A helper there may have been taken for a submission too."""
+        found = defaultdict(set)
+        for path in self._submissions:
+            if self._author(path) and not _is_a_helper(path):
+                for folder in path.parents:
+                    found[folder].add(path)
+        return found
+
+    def _may_use(self, own: Path, file: Path) -> bool:
+        if file == own:
+            return True
+        if not file.is_relative_to(self._folder):
+            return snapshots.is_code(file.name)
+        if author := self._author(file):
+            return author == self._author(own) or author not in self._authors
+        return file not in self._submissions
+
+    def _author(self, file: Path) -> str | None:
+        is_in_a_subfolder = self._folder in file.parent.parents
+        return file.relative_to(self._folder).parts[0] if is_in_a_subfolder else None
+
+
+def with_own_files(solver: Solver) -> Solver:
+    """It may read the originals of its snapshot, but a note holds other solutions too."""
+    assert solver.snapshot
+    snapshot = solver.snapshot
+    names = set(snapshot.files if solver.is_a_module else snapshot.texts)
+    names -= {snapshot.path.name} if snapshot.language else set()
+    return replace(solver, readable=tuple(snapshot.path.parent / name for name in names))
+
+
+def with_named_files(command: Solver) -> Solver:
+    """A command may read what its words name, and the helpers of any source among those."""
+    words = [Path(word).absolute() for word in flags.all_words(command.target)]
+    home = [readable.home_folder().resolve()]
+    named = list(readable.public(filter(os.path.exists, words), home))
+    sources = [path for path in named if snapshots.is_code(path.name) and path.is_file()]
+    taken = (snapshots.take(path, snapshots.from_disk(path)) for path in sources)
+    helpers = [each.path.parent / name for each in taken for name in each.files]
+    folders = tuple(path.parent for path in sources)
+    return replace(command, readable=(*named, *helpers), listable=folders)
+
+
+def _data_beside(path: Path, source: str) -> Iterator[Path]:
+    """The files that share a module's name, and the folders that its strings name."""
+    yield from path.parent.glob(f"{glob.escape(path.stem)}.*")
+    for name in {string.partition("/")[0] for string in pyfile.strings(source)}:
+        if re.fullmatch(r"\w[\w .-]{0,99}", name) and os.path.isdir(path.parent / name):  # noqa: PTH112
+            yield path.parent / name
+
+
+def _is_a_helper(path: Path) -> bool:
+    content, suffix = snapshots.from_disk(path)(path.name), path.suffix.lower()
+    return bool(
+        content and suffix in BY_SUFFIX and not notebooks.is_a_solution(decode(content), suffix)
+    )

@@ -1,0 +1,108 @@
+"""The code that goes around a bare function. Each language has one template for all the sites.
+
+A site's driver reads whole numbers: the count of boards, then each board's arguments. A list is its
+length and its items. The driver writes one answer a line to the file that OUTPUT_PATH names, so a
+solution may print what it likes, as it may on the site.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
+
+from bench.runners.interface import Fault
+from bench.solvers.solver import Solver
+from bench.submissions.code import bare, outer_classes
+from bench.submissions.languages import Language
+from generators import Board
+from generators.sites import SITES, Site
+from impls import _calling
+
+if TYPE_CHECKING:
+    from jinja2 import Template
+
+JAVA_CLASS = "LadderbenchDriver"
+
+_JS_EXPORT = re.compile(r"(?m)^[ \t]*export[ \t]+(?:default[ \t]+|\{[^}\n]*\};?)?")
+_OWN_MAIN = re.compile(r"(?:(?<=func )|(?<=fn )|(?<=fun ))main\b|(?<=void )Main\b")
+_MISSING_LIBRARY = re.compile(
+    r"(?:No module named|Cannot find module|Cannot find package) '([^']+)'"
+    r"|ReferenceError: ((?:Min|Max)?(?:PriorityQueue|Heap)|Deque|Stack|_) is not defined"
+    r"|package (\S+) does not exist|fatal error: (\S+): No such file"
+)
+
+
+def for_site(language: Language, solver: Solver, source: str) -> str:
+    site = SITES[str(solver.site)]
+    example = site.arguments(Board.from_jumps({2: 9, 8: 3}, site.sizes[0]))
+    source = language.translate(source)
+    code = bare(source)
+    return _template(language.driver).render(
+        source=source,
+        without_package=re.sub(r"(?m)^[ \t]*package[ \t][^;\n]*;", "", source),
+        without_exports=_JS_EXPORT.sub("", source),
+        filename=solver.snapshot.path.name if solver.snapshot else "",
+        function=language.function_name(site.function),
+        without_main=_OWN_MAIN.sub("unused_main", re.sub(r"(?m)^package .*", "", source)),
+        depths=list(map(_depth, example)),
+        classes=re.findall(r"\b(?:class|struct)\s+(\w+)", code),
+        outer_classes=sorted(outer_classes(source), key=lambda name: name != "Solution"),
+        uses=set(re.findall(r"\w+", code)),
+        qualifiers=set(re.findall(r"(\w+)\.[A-Z]", code)),
+        driver=JAVA_CLASS,
+    )
+
+
+def explain_fault(fault: Fault) -> Fault:
+    """A fault of a function that was called by a driver, and not of a whole program."""
+    if missing := _MISSING_LIBRARY.search(fault.detail):
+        name = missing[missing.lastindex or 0]
+        return Fault("unavailable", f"it needs {name}, which is not installed")
+    if fault.cause == "bad output":
+        detail = "the function must return an integer"
+        if fault.got in ('"None"', '"undefined"'):
+            detail += ". Is a return missing, such as that of -1 when the goal cannot be reached?"
+        return replace(fault, detail=detail)
+    return fault
+
+
+def for_library(language: Language, function: str, source: str) -> str:
+    has_limit = re.search(r"#\s*define\s+MAX_CELLS\b|\bMAX_CELLS\b[\w\s:]*=[^=]", bare(source))
+    return _template(language.glue).render(
+        source=source,
+        function=function,
+        has_limit=has_limit,
+        has_batch=re.search(rf"\b{re.escape(function)}_batch\s*\(", bare(source)),
+        calling=_calling.C_SOURCE,
+    )
+
+
+def driver_input(site: Site, boards: Sequence[Board]) -> str:
+    return " ".join(
+        map(str, [len(boards), *(n for b in boards for a in site.arguments(b) for n in _flat(a))])
+    )
+
+
+def _flat(value: object) -> Iterator[object]:
+    if isinstance(value, list):
+        yield len(value)
+        for item in value:
+            yield from _flat(item)
+    else:
+        yield value
+
+
+def _depth(value: object) -> int:
+    return 1 + _depth(value[0]) if isinstance(value, list) else 0
+
+
+@cache
+def _template(name: str) -> "Template":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader(__name__, "."), undefined=StrictUndefined, trim_blocks=True
+    )
+    environment.filters["repr"] = repr
+    return environment.get_template(f"{name}.jinja")

@@ -1,0 +1,59 @@
+"""The user's own choice of compiler and flags, which follow ours."""
+
+import os
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from bench import system
+from bench.errors import InputError
+from bench.submissions.languages import Command, Language
+
+_WITH_A_PATH = ("-I", "-L", "-iquote", "-isystem", "-include")
+_PATH = re.compile(r"/[^,]*")
+_OF_NO_INTEREST = re.compile(
+    r"\{.*|-(?:iquote|idirafter|MMD|MF|shared|fPIC|fvisib.*|[WA].*|w|lm|-emit.*|-crate.*)|.*\.d"
+)
+
+
+def parse(where: str, line: str) -> Command:
+    """Compilers run in a scratch folder, so a relative path in a flag is made whole."""
+    try:
+        found = system.split(line)
+    except ValueError as error:
+        raise InputError(f"{where} {line!r}: {error}") from None
+    for at, word in enumerate(found):
+        if at and found[at - 1] in _WITH_A_PATH:
+            found[at] = str(Path(word).absolute())
+        elif word[:2] in _WITH_A_PATH and word[2:]:
+            found[at] = word[:2] + str(Path(word[2:]).absolute())
+    return tuple(word.replace("{", "{{").replace("}", "}}") for word in found)
+
+
+def all_words(line: str) -> list[str]:
+    """The words of a command line, and those inside them, as in `sh -c "python3 a.py"`."""
+    outer = system.split(line)
+    inner = (word for each in outer for word in re.split(r"""[\s"'=:;<>|&]+""", each))
+    return [word for word in dict.fromkeys([*outer, *inner]) if word]
+
+
+def apply(language: Language, cflags: Command) -> Language:
+    if language.variables is None:
+        return language
+    compiler, flags = (parse(name, os.environ.get(name, "")) for name in language.variables)
+    if compiler and os.sep in compiler[0]:
+        compiler = (str(Path(compiler[0]).absolute()), *compiler[1:])
+    flags += cflags if language.takes_cflags else ()
+    return replace(
+        language,
+        named=tuple(Path(path) for word in compiler[1:] + flags for path in _PATH.findall(word)),
+        compile=(*(compiler or language.compile[:1]), *language.compile[1:]),
+        library=(*(compiler or language.library[:1]), *language.library[1:], *flags),
+        dialects=tuple(replace(each, flags=each.flags + flags) for each in language.dialects),
+        site_dialects=tuple(replace(e, flags=e.flags + flags) for e in language.site_dialects),
+    )
+
+
+def describe(command: Command) -> str:
+    """The flags that bear on speed or meaning."""
+    return " ".join(word.format() for word in command[1:] if not _OF_NO_INTEREST.fullmatch(word))

@@ -1,0 +1,109 @@
+"""A program that gets almost nothing right may only have been given its input in the wrong way."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+import numpy as np
+
+from bench.boards.chunks import GeneratedChunk, plain_boards
+from bench.runners.findings import fault_on, signature
+from bench.runners.interface import CannotRun, Fault, LoadedSolver, unavailable
+from bench.solvers.solver import Solver
+from bench.submissions import classify
+from bench.submissions.languages import BY_SUFFIX
+from generators.sites import SITES, site_named
+
+_BOARDS = 8
+_OF_A_FRAGMENT = ("NameError", "ReferenceError", "EOFError")
+_FILE_NAME = re.compile(
+    r"""(?<=["'])[^"'\n]*\.(?:txt|in|inp|dat|out)(?=["'])|(?<=open\(["'])[^"'\n]+"""
+)
+
+
+def other_form(
+    solver: Solver, load_solver: Callable[[Solver], LoadedSolver], *, compiles: bool = True
+) -> Solver | None:
+    """The same program as a solution for another site, if it is clearly one."""
+    for other in _readings(solver):
+        if compiles or other.driven or solver.driven:  # or it would be the same build
+            right = _right_answers(other, load_solver)
+            is_mostly_right = len(right) > _BOARDS // 2 and len(set(right)) > 1
+            if is_mostly_right and len(right) > len(_right_answers(solver, load_solver)):
+                return other
+    return None
+
+
+def require_standard_input(
+    solver: Solver, load_solver: Callable[[Solver], LoadedSolver], may_edit: bool
+) -> None:
+    """Raise CannotRun if it does otherwise once the files that it opens are stdin and stdout.
+
+    If no edited copy may run, it has the benefit of the doubt.
+    """
+    if solver.snapshot is None or solver.driven:
+        return
+    lines = solver.snapshot.text.split("\n")
+    code = "\n".join(line for line in lines if not line.lstrip().startswith(("//", "#")))
+    names = [n for n in _FILE_NAME.findall(code) if n != "input.txt" and "dev/std" not in n]
+    if not names:
+        return
+
+    def standard(name: re.Match[str]) -> str:
+        is_output = "out" in re.split(r"[/\\]", name[0])[-1].lower()
+        return ".answers" if is_output else "input.txt"
+
+    edited = solver.edited(_FILE_NAME.sub(standard, solver.snapshot.text))
+    if not may_edit or _behaviour(solver, load_solver) != _behaviour(edited, load_solver):
+        raise unavailable(
+            f"it opens the file {names[0]}, which is not there, here or at a judge. "
+            "Read standard input and print to standard output, then check it again."
+        )
+
+
+def require_whole(solver: Solver, fault: Fault) -> None:
+    """Raise CannotRun if a solution from a note may only lack code that stands elsewhere in it."""
+    is_from_a_note = solver.snapshot and solver.snapshot.language
+    if is_from_a_note and (fault.verdict == "compile-error" or fault.cause in _OF_A_FRAGMENT):
+        why = "it does not run by itself, so it may need code from elsewhere in the file"
+        raise unavailable(f"{why}.\n{fault.detail}")
+
+
+def _behaviour(solver: Solver, load_solver: Callable[[Solver], LoadedSolver]) -> list[object]:
+    runner = load_solver(solver).runners["program"]
+    faults = [fault_on(board, runner) for board in plain_boards(solver.site, 2)]
+    runner.stop()
+    return [f and (signature(f), f.got if isinstance(f.got, int) else None) for f in faults]
+
+
+def _readings(solver: Solver) -> Iterator[Solver]:
+    if solver.snapshot is None:
+        return
+    text, language = solver.snapshot.text, BY_SUFFIX[solver.snapshot.suffix]
+    for site in SITES.values():
+        tried = site.name == solver.site and solver.driven
+        if site.function and not tried and classify.defines(text, language, site.function):
+            yield classify.for_site(solver, site, driven=True)
+        if (
+            site.whole_programs
+            and site.name != solver.site
+            and classify.reads_input(text, language)
+        ):
+            yield classify.for_site(solver, site, driven=False)
+
+
+def _right_answers(solver: Solver, load_solver: Callable[[Solver], LoadedSolver]) -> list[int]:
+    """On plain boards with varied answers, where even a solver with a fault is mostly right."""
+    cells = site_named(solver.site).sizes[0]
+    boards, answers = GeneratedChunk("uniform", cells, 0, "contest", 0, 25 * _BOARDS).load()
+    right: list[int] = []
+    with suppress(CannotRun):
+        runner = load_solver(solver).runners["program"]
+        for tried, at in enumerate(np.argsort(answers, kind="stable")[::25].tolist()):
+            fault = fault_on(boards[at], runner)
+            if fault is None:
+                right.append(int(answers[at]))
+            elif not isinstance(fault.got, int) or tried - len(right) >= _BOARDS // 2:
+                break
+        runner.stop()
+    return right

@@ -1,0 +1,151 @@
+"""How a program is given its boards, what it is allowed, and how its output is read."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from bench.runners.interface import BatchResult, Fault, Limits, answer_each
+from bench.runners.sandbox import refusals
+from bench.runners.sandbox.policy import Sandbox
+from bench.solvers.solver import Solver
+from bench.submissions import drivers, judge
+from bench.submissions.build import Build
+from bench.submissions.languages import Command
+from bench.submissions.launcher import Launcher, ProcessExit
+from generators import Batch, Board
+from generators.sites import Site, site_named
+
+_SANITIZED_MARGIN = 4
+
+
+@dataclass(frozen=True)
+class Program:
+    solver: Solver
+    build: Build  # the plain one
+    sandbox: Sandbox
+
+    @property
+    def site(self) -> Site:
+        return site_named(self.solver.site)
+
+    def launcher(self, build: Build, server: Command = ()) -> Launcher:
+        return Launcher(build, self.sandbox, server, self.site.has_answers_file)
+
+    def run(
+        self, launcher: Launcher, boards: list[Board], limits: Limits, *, as_file: bool = True
+    ) -> ProcessExit:
+        cells, command = boards[0].cells, launcher.build.command
+        return launcher.run(
+            with_memory(command, limits.megabytes(cells)) if self.build.source else command,
+            self.input(boards),
+            self._seconds(cells, limits),
+            limits.megabytes(cells) + self.build.runtime.more_megabytes,
+            as_file=as_file,
+        )
+
+    def input(self, boards: list[Board]) -> str:
+        if self.solver.driven:
+            return drivers.driver_input(self.site, boards)
+        return self.site.write(boards)
+
+    def read_answers(
+        self, ended: ProcessExit, boards: list[Board], limits: Limits
+    ) -> list[int] | Fault:
+        cells, driven = boards[0].cells, self.solver.driven
+        if driven and ended.status:
+            ended.stdout = ""  # the driver's answers to earlier boards
+        allowed = self._seconds(cells, limits), limits.megabytes(cells)
+        found = judge.answers(ended, self.build.source, allowed, len(boards), self.site.divider)
+        if not isinstance(found, Fault):
+            return found
+        found = refusals.excuse(found, self.sandbox)
+        return replace(drivers.explain_fault(found) if driven else found, status=ended.status)
+
+    def _seconds(self, cells: int, limits: Limits) -> float:
+        runtime = self.build.runtime
+        more = runtime.more_seconds if limits.time else runtime.judge_seconds
+        return limits.seconds(cells) + more * limits.margin
+
+
+def with_memory(command: Command, megabytes: int) -> Command:
+    return tuple(word.replace("{memory}", str(megabytes)) for word in command)
+
+
+class SeparateRunner:
+    """As a judge runs it."""
+
+    def __init__(self, program: Program, build: Build, limits: Limits) -> None:
+        self._program, self._build, self.limits = program, build, limits
+        self.launcher = program.launcher(build)
+
+    @property
+    def cost(self) -> int:
+        return self._build.runtime.cost
+
+    def answer(self, batch: Batch) -> BatchResult:
+        exits = []
+
+        def answer(board: Board) -> int | Fault:
+            exits.append(self._program.run(self.launcher, [board], self.limits))
+            found = self._program.read_answers(exits[-1], [board], self.limits)
+            return found if isinstance(found, Fault) else found[0]
+
+        return replace(
+            answer_each(batch, answer),
+            seconds=sum(ended.seconds for ended in exits),
+            peak_bytes=max(ended.peak_bytes for ended in exits),
+        )
+
+    def fresh(self, limits: Limits | None = None) -> Self:
+        return type(self)(self._program, self._build, limits or self.limits)
+
+    def stop(self) -> None:
+        self.launcher.stop()
+
+
+class SanitizedRunner(SeparateRunner):
+    """It gives faults but no answers: the plain build's are the ones that are judged."""
+
+    @property
+    def cost(self) -> int:
+        return 8
+
+    def answer(self, batch: Batch) -> BatchResult:
+        assert self._build.source
+        limits = self.limits.scaled(_SANITIZED_MARGIN)
+        for at, board in enumerate(batch):
+            ended = self._program.run(self.launcher, [board], limits)
+            if fault := judge.sanitized(ended, self._build.source):
+                return BatchResult(fault=replace(fault, at=at))
+        return BatchResult()
+
+
+class TogetherRunner(SeparateRunner):
+    """Each process first gets the boards before its own, which may be of another size."""
+
+    _earlier: tuple[Board, ...] = ()  # those that last shared a process
+
+    def answer(self, batch: Batch) -> BatchResult:
+        most = self._program.site.most_together
+        earlier = [Batch.from_boards([board]) for board in self._earlier]
+        answers: list[int] = []
+        fault, step = None, most // 2
+        while len(answers) < len(batch) and not fault:
+            own = list(batch[len(answers) : len(answers) + step])
+            boards = [*self._earlier, *own][-most:]
+            limits = self.limits.scaled(self.limits.margin * len(boards))
+            ended = self._program.run(self.launcher, boards, limits)
+            found = self._program.read_answers(ended, boards, self.limits)
+            if not isinstance(found, Fault):
+                answers += found[-len(own) :]
+                self._earlier = tuple(boards)
+            elif len(own) > 1:
+                step = 1  # to learn which of them is to blame
+            else:
+                fault = replace(found, at=len(answers))
+        return BatchResult(np.array(answers, np.int64), fault, earlier=earlier)
+
+    def stop(self) -> None:
+        self._earlier = ()
+        super().stop()

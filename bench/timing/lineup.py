@@ -1,0 +1,113 @@
+"""Which tables a run has, and which solvers enter each."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from bench.boards.chunks import Case
+from bench.boards.workload import CASES, MOST_BATCH_CELLS, Workload
+from bench.results.schema import Mode
+from bench.runners.interface import LoadedSolver
+from bench.stats.gate import UNDECIDED
+from bench.timing.race import Entrant, Race
+from generators import families
+from generators.rules import CONTEST_CELLS
+from generators.sites import site_named
+
+USUAL_SIZES = (100, 10_000, 100_000)
+_DEEP = ("local", 10_000)  # so that a default run shows a winner that only suits shallow boards
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked to have timed. Empty fields take their defaults."""
+
+    baseline: str
+    families: Sequence[str] = ()
+    sizes: Sequence[int] = ()
+    cases: Sequence[Case] = ()
+    seed: int = 0
+    quick: bool = False
+    threads: int = 1
+    fail_over: float | None = None
+    saved_failures: bool = False
+    modes: Sequence[str] = ()
+    budget: float | None = None  # seconds
+    undecided_status: int = UNDECIDED
+    absent_baseline: str = ""
+    deleted_solvers: Sequence[str] = ()
+
+    @property
+    def is_cases_alone(self) -> bool:
+        return bool(self.cases) and not (self.families or self.sizes)
+
+
+def tables(
+    request: Request, passed: Mapping[str, LoadedSolver], only_100_cells: Collection[str] = ()
+) -> list[Race]:
+    found = []
+    for workload in dict.fromkeys(_workloads(request, passed)):
+        table = Race(workload, [])
+        for name, loaded in passed.items():
+            modes, is_baseline = loaded.runners, name == request.baseline
+            if workload.mode in modes and _site_allows(loaded, workload):
+                table.rows.append(Entrant(name, workload.mode, is_baseline))
+            elif is_baseline and loaded.in_process:
+                table.rows.append(Entrant(name, "call", is_baseline))
+            else:
+                continue
+            most = loaded.max_cells
+            if workload.cells > (most or workload.cells):
+                table.leave_out(table.rows[-1], "max-cells", f"its MAX_CELLS is {most:,}")
+            elif name in only_100_cells and not request.sizes and workload.cells != CONTEST_CELLS:
+                table.leave_out(table.rows[-1], "max-cells", "it is written for 100 cells only")
+        if (table.own_rows or table.left_out) and workload.mode in (
+            request.modes or [workload.mode]
+        ):
+            found.append(table)
+    return found
+
+
+def _workloads(request: Request, passed: Mapping[str, LoadedSolver]) -> Iterator[Workload]:
+    others = [each for name, each in passed.items() if name != request.baseline]
+    any_size = any(each.in_process for each in others or passed.values())
+    names = [] if request.is_cases_alone else list(request.families or ["uniform"])
+    shapes = []
+    for family in names:
+        scales = any_size and family != families.MIX and families.has_any_size(family)
+        shapes += [
+            (family, cells)
+            for cells in request.sizes or (USUAL_SIZES if scales else [CONTEST_CELLS])
+            if cells == CONTEST_CELLS or families.has_any_size(family)
+        ]
+    deep = [_DEEP] if names and any_size and not (request.families or request.sizes) else []
+    baseline = passed.get(request.baseline)
+    small_batches = request.threads == 1 and bool(baseline and "batch" not in baseline.runners)
+    # A program reads only its own site's boards.
+    site_sizes = sorted({site_named(each.solver.site).usual_size for each in passed.values()})
+    by_mode: dict[Mode, list[tuple[str, int]]] = {
+        "call": shapes + deep,
+        "batch": [
+            s
+            for s in shapes
+            if s[1] <= MOST_BATCH_CELLS or (request.sizes and "batch" in request.modes)
+        ],
+        "program": [(_family_at(cells, family), cells) for family in names for cells in site_sizes],
+    }
+    for mode, chosen in by_mode.items():
+        yield from (
+            Workload(mode, family, cells, request.seed, (), small_batches)
+            for family, cells in chosen
+        )
+        for cells in sorted({case.cells for case in request.cases}):
+            cases = tuple(case for case in request.cases if case.cells == cells)
+            if mode != "batch" or (cells <= MOST_BATCH_CELLS and len(cases) > 1):
+                yield Workload(mode, CASES, cells, request.seed, cases)
+
+
+def _family_at(cells: int, wanted: str) -> str:
+    return wanted if cells == CONTEST_CELLS or families.has_any_size(wanted) else "uniform"
+
+
+def _site_allows(loaded: LoadedSolver, workload: Workload) -> bool:
+    usual = site_named(loaded.solver.site).usual_size
+    return loaded.in_process or bool(workload.cases) or workload.cells == usual

@@ -1,0 +1,121 @@
+"""One workload's table while it is being timed. Every row takes every round."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from bench.boards.workload import Slice, Workload
+from bench.results.schema import LeftOut, Mode, Samples, Timing
+from bench.stats.ranking import add_speedup, ranks
+from bench.stats.ratio import Ratio, sampled_boards, seconds_per_board
+
+
+@dataclass(frozen=True)
+class Entrant:
+    solver: str
+    mode: Mode  # differs from the table's where a baseline with no such mode stands in by calls
+    is_baseline: bool = False
+
+
+@dataclass(frozen=True)
+class Round:
+    group: int  # of processes
+    boards: int
+    seconds: dict[Entrant, float]  # in total
+    yardstick: float
+
+
+@dataclass(eq=False)
+class Race:
+    workload: Workload
+    rows: list[Entrant]  # those that are still running
+    left_out: list[LeftOut] = field(default_factory=list)
+    rounds: list[Round] = field(default_factory=list)
+    boards_hash: str = ""
+    # The pilot settles these.
+    slice_size: int = 1
+    slices_per_round: int = 1
+    estimates: dict[Entrant, float] = field(default_factory=dict)  # seconds per board
+    peak_bytes: dict[Entrant, int | None] = field(default_factory=dict)
+    first_slices: list[Slice] = field(default_factory=list)  # kept to be given again
+    ratios: list[Ratio] = field(default_factory=list)  # so far
+
+    @property
+    def boards(self) -> int:
+        return sum(each.boards for each in self.rounds)
+
+    def stands_in(self, row: Entrant) -> bool:
+        return row.mode != self.workload.mode
+
+    @property
+    def own_rows(self) -> list[Entrant]:
+        return [row for row in self.rows if not self.stands_in(row)]
+
+    def slices(self, number: int) -> list[Slice]:
+        """The boards of that round, which are the same whenever they are asked for."""
+        return self.workload.round(number, self.slices_per_round, self.slice_size)
+
+    def leave_out(self, row: Entrant, cause: str, reason: str) -> None:
+        self.rows = [each for each in self.rows if each != row]
+        if not self.stands_in(row):
+            where = self.workload
+            self.left_out.append(
+                LeftOut(
+                    solver=row.solver,
+                    mode=where.mode,
+                    family=where.family,
+                    cells=where.cells,
+                    reason=reason,
+                    cause=cause,
+                )
+            )
+
+    def drop(self, failed: Collection[str]) -> None:
+        """A solver that has failed is not left out: it has no place at all."""
+        self.rows = [row for row in self.rows if row.solver not in failed]
+        self.left_out = [row for row in self.left_out if row.solver not in failed]
+
+    def samples(self) -> dict[Entrant, Samples]:
+        """The rows, fastest first. An interrupt reads this from another thread, hence the copy."""
+        rounds, rows = list(self.rounds), list(self.rows)
+        rows.sort(key=lambda row: sum(each.seconds[row] for each in rounds))
+        return {
+            row: Samples(
+                rounds=list(range(len(rounds))),
+                processes=[each.group for each in rounds],
+                boards=[rounds[0].boards],
+                seconds=[[_short(each.seconds[row] / each.boards)] for each in rounds],
+                yardstick=[[_short(each.yardstick)] for each in rounds],
+                boards_hash=self.boards_hash,
+                same_boards=bool(self.workload.cases),
+            )
+            for row in rows
+            if rounds
+        }
+
+
+def _short(seconds: float) -> float:
+    return float(f"{max(seconds, 1e-12):.5g}")
+
+
+def summarise(table: Race, startup_seconds: Mapping[str, float]) -> Iterator[Timing]:
+    """A time is the total over the boards, so a speed-up is exactly the ratio of two times."""
+    samples, workload = table.samples(), table.workload
+    baseline = next((row for row in samples if row.is_baseline), None)
+    listed = [row for row in samples if not table.stands_in(row)]
+    places = ranks([samples[row] for row in listed], samples[baseline] if baseline else None)
+    for row, rank in zip(listed, places, strict=True):
+        timing = Timing(
+            solver=row.solver,
+            mode=workload.mode,
+            family=workload.family,
+            cells=workload.cells,
+            seconds_per_board=seconds_per_board(samples[row]),
+            boards=sampled_boards(samples[row]) or len(workload.cases),
+            rank=rank,
+            peak_bytes=table.peak_bytes.get(row),
+            samples=samples[row],
+        )
+        if baseline:
+            extra = startup_seconds.get(row.solver, 0) - startup_seconds.get(baseline.solver, 0)
+            timing = add_speedup(timing, samples[baseline], extra)
+        yield timing

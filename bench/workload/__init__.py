@@ -1,1 +1,0 @@
-"""Which boards: generated chunks and users' cases, for checking and timing alike."""
