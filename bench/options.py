@@ -1,11 +1,16 @@
-"""The options' values, checked in one place for the library and the command line alike."""
+"""The one record of options, for the command line and the library alike.
+
+Each field states its default, its parser, the commands that take it, and its help. `parse_options`
+is the only way in, so every value is validated here and nowhere else.
+"""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
 from itertools import pairwise
-from numbers import Integral, Real
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,80 +18,301 @@ from bench.errors import InputError, suggestion
 from bench.formatting import join_with_and
 
 if TYPE_CHECKING:
+    from bench.solvers.arguments import SolverArgument
     from bench.system.workspace import Confines
 
 StrPath = str | os.PathLike[str]
+Parser = Callable[[str, Any], object]  # from a flag and a value, as typed or as passed in Python
+
 SITE_NAMES = ("baekjoon", "leetcode", "hackerrank", "interviewbit", "geeksforgeeks")
-MODES = ("call", "batch", "program")
-RULES = ("contest", "open")
 
 
-def several(value: object) -> list[Any]:
+def _as_given(_: str, value: object) -> object:
+    return value
+
+
+def _several(_: str, value: object) -> tuple[Any, ...]:
     """An option that may be repeated takes one value, or any number in a list."""
-    if value is None:
-        return []
-    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
 
 
-def sizes(value: int | str | Iterable[int | str] | None) -> tuple[int, ...]:
-    words = [word.replace("_", "") for word in _words(value)]
+def _words(flag: str, value: object) -> tuple[str, ...]:
+    return tuple(word.strip() for each in _several(flag, value) for word in str(each).split(","))
+
+
+def _paths(flag: str, value: object) -> tuple[Path, ...]:
+    return tuple(map(Path, _several(flag, value)))
+
+
+def _whole(low: int, high: int) -> Parser:
+    def parse(flag: str, value: object) -> int:
+        with suppress(ValueError):
+            if isinstance(value, str | Integral) and low <= int(value) <= high:
+                return int(value)
+        raise InputError(f"{flag}: {value!r} is not a whole number from {low} to {high:,}")
+
+    return parse
+
+
+def _one_of(*allowed: str) -> Parser:
+    def parse(flag: str, value: object) -> str:
+        if str(value).lower() not in allowed:
+            raise InputError(f"{flag}: {value!r} is none of {', '.join(allowed)}")
+        return str(value).lower()
+
+    return parse
+
+
+def _modes(flag: str, value: object) -> tuple[object, ...]:
+    return tuple(_one_of("call", "batch", "program")(flag, word) for word in _words(flag, value))
+
+
+def _seconds(flag: str, value: Any) -> float:
+    with suppress(TypeError, ValueError, OverflowError):
+        if 0 < float(value) <= 86_400:
+            return float(value)
+    raise InputError(f"{flag}: {value} is not a number of seconds above 0 and up to 86400")
+
+
+def _sizes(flag: str, value: object) -> tuple[int, ...]:
+    words = [word.replace("_", "") for word in _words(flag, value)]
     for word in words:
         if re.fullmatch(r"0[0-9]{2}", word):
-            raise InputError("--cells: a comma separates sizes, so write 10000 and not 10,000")
+            raise InputError(f"{flag}: a comma separates sizes, so write 10000 and not 10,000")
         if not re.fullmatch(r"[0-9]{1,18}(\.0|e[0-9])?", word) or not 2 <= float(word) <= 10**8:
-            raise InputError(f"--cells: {word!r} is not a number of cells from 2 to 100000000")
+            raise InputError(f"{flag}: {word!r} is not a number of cells from 2 to 100000000")
     return tuple(sorted({int(float(word)) for word in words}))
 
 
-def whole(option: str, value: int | None, low: int, high: int) -> int:
-    """As a plain int, though it may have been one of numpy's. None gives 0."""
-    if value is not None and not (isinstance(value, Integral) and low <= value <= high):
-        raise InputError(f"{option}: {value!r} is not a whole number from {low} to {high:,}")
-    return int(value or 0)
-
-
-def choice(option: str, value: str | None, allowed: Iterable[str]) -> None:
-    if value is not None and value not in allowed:
-        raise InputError(f"{option}: {value!r} is none of {', '.join(allowed)}")
-
-
-def seconds(option: str, value: float | None) -> float | None:
-    if value is not None and not (isinstance(value, Real) and 0 < value <= 86_400):
-        raise InputError(f"{option}: {value} is not a number of seconds above 0 and up to 86400")
-    return value and float(value)
-
-
-def share(value: str | float | None) -> float | None:
+def _percentage(flag: str, value: object) -> float:
     """5% and 5 are both 0.05."""
-    if value is None:
-        return None
     found = re.fullmatch(r"([0-9]{1,6}(?:\.[0-9]+)?) ?(%?)", str(value).strip())
     if not found or (not found[2] and 0 < float(found[1]) < 1):  # 0.05 could mean either
-        raise InputError(f"--fail-over: {value!r} is not a percentage such as '5%'")
+        raise InputError(f"{flag}: {value!r} is not a percentage such as '5%'")
     return float(found[1]) / 100
 
 
-def destination(option: str, value: StrPath | None) -> Path | None:
-    """Refuse now what could only fail, or do harm, after the work is done."""
-    from bench.submissions.languages import BY_SUFFIX
+def _threads(flag: str, value: object) -> object:
+    from bench.system.machine import cores
 
-    if value is None:
-        return None
+    if (threads := _whole(1, 256)(flag, value)) not in range(cores() + 1):
+        raise InputError(f"{flag} {threads} is more than this machine's {cores()} cores")
+    return threads
+
+
+def _compiler_flags(flag: str, value: str) -> str:
+    from bench.submissions import flags
+
+    flags.parse(flag, value)
+    return value
+
+
+def _output_folder(flag: str, value: StrPath) -> Path:
     path = Path(value)
-    if any(folder.exists() and not folder.is_dir() for folder in path.parents):
-        raise InputError(f"{option}: {str(path.parent)!r} is not a folder")
-    if path.is_dir():
-        raise InputError(f"{option}: {str(path)!r} is a folder")
-    if path.exists() and {(".bench", "runs"), (".bench", "sources")} & {
-        *pairwise(path.resolve().parts)
-    }:
-        raise InputError(f"{option}: {str(path)!r} is of a saved result, and is never overwritten")
-    if path.is_file() and path.suffix.lower() in {".in", ".out", ".ipynb", *BY_SUFFIX}:
-        raise InputError(f"{option}: {str(path)!r} is a solver or a case, and is left as it is")
+    if any(each.exists() and not each.is_dir() for each in [path, *path.parents]):
+        raise InputError(f"{flag}: {str(path)!r} is not a folder")
     return path
 
 
-def spare_inputs(option: str, path: StrPath | None, inputs: Iterable[StrPath]) -> None:
+def output_file(flag: str, value: StrPath) -> Path:
+    """Refuse now a path that could only fail, or do harm, after the work is done."""
+    from bench.submissions.languages import BY_SUFFIX
+
+    path = Path(value)
+    _output_folder(flag, path.parent)
+    if path.is_dir():
+        raise InputError(f"{flag}: {str(path)!r} is a folder")
+    saved = {(".bench", "runs"), (".bench", "sources")}
+    if path.exists() and saved.intersection(pairwise(path.resolve().parts)):
+        raise InputError(f"{flag}: {str(path)!r} is of a saved result, and is never overwritten")
+    if path.is_file() and path.suffix.lower() in {".in", ".out", ".ipynb", *BY_SUFFIX}:
+        raise InputError(f"{flag}: {str(path)!r} is a solver or a case, and is left as it is")
+    return path
+
+
+@dataclass(frozen=True)
+class Option:
+    commands: list[str]  # that take it
+    parse: Parser
+    metavar: str  # empty for a switch
+    help: str  # empty if it is only for the library
+    help_for: Mapping[str, str]  # the commands whose help differs
+
+
+def _option(
+    default: object, parse: Parser, commands: str, metavar: str, help: str, **help_for: str
+) -> Any:
+    option = Option(commands.split(), parse, metavar, help, help_for)
+    return field(default=default, metadata={"option": option})
+
+
+def _switch(commands: str, help: str) -> Any:
+    return _option(False, _as_given, commands, "", help)
+
+
+_JOBS = "check run profile worst"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    # fmt: off
+    command: tuple[str, ...] = _option(
+        (), _several, "check run", "LINE",
+        "A command that reads a board and prints the answer. May be repeated.",
+    )
+    baseline: "SolverArgument | None" = _option(
+        None, _as_given, "run worst", "SOLVER",
+        "What speed-ups are measured against, such as mine.py@main or mine.py@last. "
+        "[default: python_bfs]",
+        worst="Look for the board on which it loses most to this.",
+    )
+    boards: int | None = _option(
+        None, _whole(1, 10**12), "check", "N",
+        "How many at each size. [default: 300 for a program, 3000 for a module]",
+    )
+    count: int = _option(1, _whole(1, 10**12), "generate", "N", "How many at each size.")
+    cases: tuple[Path, ...] = _option(
+        (), _paths, "check run profile", "PATH",
+        "Use the boards in this file, or in this folder's .in files. May be repeated.",
+    )
+    cells: tuple[int, ...] = _option(
+        (), _sizes, f"{_JOBS} generate", "N,N", "Board sizes, such as 100,10000.",
+        worst="The size of the boards. [default: 100]",
+    )
+    family: tuple[str, ...] = _option(
+        (), _words, "check run profile generate", "NAME", "See `ladderbench list`. [default: mix]",
+        run="The families to time on, or `all`. [default: uniform, and local at one size]",
+        profile="The families to use. [default: uniform]",
+    )
+    seed: int = _option(0, _whole(0, 2**63 - 1), f"{_JOBS} generate", "N", "Picks the boards.")
+    rules: str = _option(
+        "contest", _one_of("contest", "open"), "check worst generate solve", "contest|open",
+        "Open rules add chained jumps, shared ends and unreachable goals.",
+        solve="With contest, refuse a board that its site would not give. [default: open]",
+    )
+    site: str | None = _option(
+        None, _one_of(*SITE_NAMES), "check generate solve", "NAME",
+        f"Use this site's rules and its form of a board: {', '.join(SITE_NAMES)}.",
+    )
+    quick: bool = _switch("run", "A third of the time, and wider intervals.")
+    budget: float | None = _option(
+        None, _seconds, "run worst", "SECONDS", "How long to take, start to finish.",
+        worst="How long to take. [default: 20]",
+    )
+    mode: tuple[str, ...] = _option(
+        (), _modes, "run", "call,batch,program",
+        "Time only single calls, batches or whole programs. [default: all that a solver has]",
+    )
+    threads: int = _option(1, _threads, "run", "N", "How many cores a solver may use. [default: 1]")
+    fail_over: float | None = _option(
+        None, _percentage, "run compare", "5%",
+        "Exit with 1 if a solver is slower than the baseline by more than this.",
+        compare="Exit with 1 if a solver is slower by more than this, has failed, or has lost a "
+        "row.",
+    )
+    undecided_status: int = _option(
+        2, _whole(0, 255), "run compare", "N",
+        "The exit status when --fail-over can neither show nor rule out the slowdown, or has no "
+        "old version to compare with. [default: 2]",
+    )
+    time_limit: float | None = _option(
+        None, _seconds, _JOBS, "SECONDS",
+        "For one board. [default: 1, more for slow languages and beyond 200,000 cells]",
+    )
+    memory_limit: int | None = _option(
+        None, _whole(16, 2**24), _JOBS, "MB",
+        "For one board. [default: 512, more beyond 2,000,000 cells]",
+    )
+    jobs: int | None = _option(None, _whole(1, 256), "check", "N", "How many run at once.")
+    no_repair: bool = _switch("check", "Do not look for a one-line repair.")
+    cflags: str = _option(
+        "", _compiler_flags, _JOBS, "FLAGS",
+        "More flags for C and C++, after ladderbench's own and those in CFLAGS or CXXFLAGS.",
+    )
+    sandbox: bool = _switch(
+        f"{_JOBS} solve", "Confine even a module that you name, as someone else's."
+    )
+    no_sandbox: bool = _switch(
+        f"{_JOBS} solve", "Run everything with your own rights, edited copies too."
+    )
+    full: bool = _switch("check run profile report", "Show every table and note.")
+    out: Path | None = _option(
+        None, _output_folder, "worst generate", "DIR",
+        "Write NAME.in and NAME.out pairs here, instead of printing.",
+        worst="Write the slowest boards here, as .in and .out pairs. [default: under .bench/worst]",
+    )
+    json: Path | None = _option(None, output_file, _JOBS, "PATH", "Write the result here too.")
+    save: bool = _switch(_JOBS, "")  # in .bench/, as the commands always do
+    # fmt: on
+
+    @property
+    def confines(self) -> "Confines":
+        return "everything" if self.sandbox else "nothing" if self.no_sandbox else "others"
+
+
+def options_of(command: str) -> dict[str, Option]:
+    """The options that a command takes, by their names in Python."""
+    every: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
+    return {name: option for name, option in every.items() if command in option.commands}
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def parse_options(command: str, given: Mapping[str, object]) -> Options:
+    """Validate a command's options, each alone and then together. None stands for the default."""
+    known = options_of(command)
+    values: dict[str, Any] = {}
+    for name, value in given.items():
+        if name not in known:
+            raise TypeError(f"{command}() has no option {name!r}.{suggestion(name, known)}")
+        if value is not None:
+            values[name] = known[name].parse(flag_of(name), value)
+    options = Options(**values)
+
+    if options.sandbox and options.no_sandbox:
+        raise InputError("--sandbox and --no-sandbox cannot both be given")
+    if command in ("run", "profile"):
+        return replace(options, family=_timed_families(options))
+    if command in ("check", "generate"):
+        if len(options.family) > 1:
+            raise InputError(f"--family: `{command}` takes the name of one family")
+        _require_sizes_of_site(options.site, options.cells)
+    if command == "worst":
+        if len(options.cells) > 1:
+            raise InputError("--cells: `worst` searches boards of one size")
+        if options.out and (taken := next(options.out.glob("worst-*"), None)):
+            raise InputError(
+                f"--out: {taken} is there already, and is kept. Choose another folder."
+            )
+        require_family("uniform", options)
+    return options
+
+
+def require_family(name: str, options: Options, sites: Sequence[str] = ()) -> None:
+    """Refuse a family that cannot make boards of these sizes, for solvers of these `sites`."""
+    from bench.system import machine
+    from generators import families
+    from generators.sites import RECIPES, SITES
+
+    if name in RECIPES and not sites:
+        raise InputError(f"family {name} is a site's own, so only `check` and `generate` take it")
+    if name in RECIPES:
+        having = join_with_and(sorted({s.title for s in SITES.values() if name in s.recipes}))
+        for site in (SITES[each] for each in sites if name not in SITES[each].recipes):
+            raise InputError(f"family {name} is for solutions for {having}, not {site.title}")
+        return
+    if name not in families.describe():
+        hint = suggestion(name, families.describe()) or " `ladderbench list` shows them."
+        raise InputError(f"no family is called {name!r}.{hint}")
+    for size in options.cells or [100]:
+        if not (sites and all(name in SITES[each].recipes for each in sites)):
+            families.check_request(name, size, options.rules)
+        machine.require_room(size)
+
+
+def refuse_inputs(flag: str, path: StrPath | None, inputs: Iterable[StrPath]) -> None:
     """Refuse a path that is one of the job's own inputs, by any name or link."""
     if not (path and Path(path).is_file()):
         return
@@ -94,76 +320,22 @@ def spare_inputs(option: str, path: StrPath | None, inputs: Iterable[StrPath]) -
         with suppress(OSError):
             if Path(path).samefile(each):
                 raise InputError(
-                    f"{option}: {str(path)!r} is one of the job's own inputs, and is left as it is"
+                    f"{flag}: {str(path)!r} is one of the job's own inputs, and is left as it is"
                 )
 
 
-def confines(sandbox: bool, no_sandbox: bool) -> "Confines":
-    if sandbox and no_sandbox:
-        raise InputError("--sandbox and --no-sandbox cannot both be given")
-    return "everything" if sandbox else "nothing" if no_sandbox else "others"
-
-
-def new_folder(option: str, value: StrPath | None, names: str) -> Path | None:
-    """One in which files with such `names` can be written without overwriting any."""
-    if value is None:
-        return None
-    path = Path(value)
-    if any(each.exists() and not each.is_dir() for each in [path, *path.parents]):
-        raise InputError(f"{option}: {str(path)!r} is not a folder")
-    if taken := next(path.glob(names), None):
-        raise InputError(f"{option}: {taken} is there already, and is kept. Choose another folder.")
-    return path
-
-
-def family(name: str, cells: Iterable[int], rules: str, sites: Sequence[str] = ()) -> None:
-    """`sites` are those whose boards are wanted, since a site has families of its own."""
-    from bench.system import machine
-    from generators import families
-    from generators.sites import RECIPES, SITES
-
-    if not isinstance(name, str):
-        raise InputError(f"--family: a check takes the name of one family, not {name!r}")
-    if name in RECIPES and not sites:
-        raise InputError(f"family {name} is a site's own, so only `check` and `generate` take it")
-    if name in RECIPES:
-        for site in (SITES[each] for each in sites if name not in SITES[each].recipes):
-            having = join_with_and(
-                sorted({each.title for each in SITES.values() if name in each.recipes})
-            )
-            raise InputError(f"family {name} is for solutions for {having}, not {site.title}")
-        return
-    if name not in families.describe():
-        hint = suggestion(name, families.describe()) or " `ladderbench list` shows them."
-        raise InputError(f"no family is called {name!r}.{hint}")
-    for size in cells:
-        if not (sites and all(name in SITES[each].recipes for each in sites)):
-            families.check_request(name, size, rules)
-        machine.require_room(size)
-
-
-def timed_families(value: str | Iterable[str], cells: Sequence[int]) -> list[str]:
+def _timed_families(options: Options) -> tuple[str, ...]:
     """`all` stands for every family that has one of the sizes."""
     from generators import families
 
-    names = _words(value)
-    for name in names or ["uniform"]:
-        family("uniform" if name == "all" else name, cells or (100,), "contest")
-    every = [name for size in cells or [100] for name in families.having_size(size)]
-    return list(dict.fromkeys(e for name in names for e in (every if name == "all" else [name])))
+    for name in options.family or ["uniform"]:
+        require_family("uniform" if name == "all" else name, options)
+    every = [name for size in options.cells or [100] for name in families.having_size(size)]
+    chosen = (each for name in options.family for each in (every if name == "all" else [name]))
+    return tuple(dict.fromkeys(chosen))
 
 
-def modes(value: str | Iterable[str]) -> list[str]:
-    for word in _words(value):
-        choice("--mode", word, MODES)
-    return _words(value)
-
-
-def _words(value: object) -> list[str]:
-    return [word.strip() for each in several(value) for word in str(each).split(",")]
-
-
-def site_sizes(site: str | None, cells: Sequence[int]) -> None:
+def _require_sizes_of_site(site: str | None, cells: Sequence[int]) -> None:
     from generators.sites import with_sizes
 
     chosen = with_sizes(site, cells)

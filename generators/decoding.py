@@ -1,29 +1,28 @@
 """Bytes to text, for files that people saved with whatever editor they had."""
 
-import logging
+from math import inf
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from bs4.dammit import UnicodeDammit
-
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it remarks on binary data
+    from charset_normalizer import CharsetMatch
 
 
 def decode(data: bytes) -> str:
     """The text, with LF at the end of every line."""
-    return unix_lines(_read(data).unicode_markup or "")
+    return unix_lines(str(_best_reading(data)))
 
 
 def encoding_of(data: bytes) -> str:
-    return _read(data).original_encoding or "utf-8"
+    return _best_reading(data).encoding
 
 
 def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _read(data: bytes) -> "UnicodeDammit":
-    """By its byte-order mark, or else as UTF-8, or else as charset-normalizer guesses."""
-    from bs4.dammit import UnicodeDammit
+def _best_reading(data: bytes) -> "CharsetMatch":
+    """Code looks like noise beside prose, so no reading is refused for that, and UTF-8 wins."""
+    from charset_normalizer import from_bytes
 
-    return UnicodeDammit(data, user_encodings=["utf-8"])
+    readings = from_bytes(data, threshold=inf)
+    return max(readings, key=lambda each: "utf_8" in each.could_be_from_charset)

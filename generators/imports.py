@@ -8,16 +8,31 @@ import sys
 import sysconfig
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 OUR_PACKAGES = ("bench", "generators", "impls")
 
-Reader = Callable[[str], str | None]  # a file's text, by its path from the first file's folder
+TextReader = Callable[[str], str | None]  # a file's text, by its path from the first file's folder
 
 _FOLDER_NAME = re.compile(r"""['"]([\w./ -]+)['"]""")
 
 
-def own_modules(path: Path, read: Reader) -> dict[str, str]:
+@lru_cache(maxsize=32)
+def parse(source: str) -> ast.Module | None:
+    """The syntax tree, or None if the source does not parse."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return ast.parse(source)
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return None
+
+
+def syntax_nodes(source: str) -> list[ast.AST]:
+    return list(ast.walk(tree)) if (tree := parse(source)) else []
+
+
+def own_modules(path: Path, read: TextReader) -> dict[str, str]:
     """Each of the user's own modules that the file uses, and its path from the file's folder.
 
     Imports of imports are followed.
@@ -53,7 +68,7 @@ def _roots(path: Path, source: str) -> list[str]:
     return list(dict.fromkeys(Path(os.path.relpath(each, path.parent)).as_posix() for each in own))
 
 
-def _package(folder: Path, read: Reader) -> str:
+def _package(folder: Path, read: TextReader) -> str:
     """The dotted name of the package that the folder is, or an empty string."""
     names: list[str] = []
     for name in reversed(folder.parts[1:]):
@@ -63,7 +78,7 @@ def _package(folder: Path, read: Reader) -> str:
     return ".".join(names)
 
 
-def _locate(name: str, package: str, roots: Sequence[str], read: Reader) -> str | None:
+def _locate(name: str, package: str, roots: Sequence[str], read: TextReader) -> str | None:
     stem, top = name.replace(".", "/"), name.partition(".")[0]
     if top == package.partition(".")[0]:
         stems = [posixpath.relpath(f"/{stem}", "/" + package.replace(".", "/"))]
@@ -77,12 +92,7 @@ def _locate(name: str, package: str, roots: Sequence[str], read: Reader) -> str 
 
 def _imported_names(source: str, package: str) -> Iterator[str]:
     """Every name that may be a module: `from a.b import c` gives a, a.b and a.b.c."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source)
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
-        return
-    for node in ast.walk(tree):
+    for node in syntax_nodes(source):
         if isinstance(node, ast.Import):
             paths = [alias.name.split(".") for alias in node.names]
         elif isinstance(node, ast.ImportFrom):

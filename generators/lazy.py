@@ -1,13 +1,14 @@
 """`jit` for the generators. It loads numba only when a function is first called."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, update_wrapper
 from typing import Any, TypeVar, cast
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
-on_compiling: list[Callable[[], None]] = []  # each is called whenever numba sets to work
+_listeners: list[Callable[[], None]] = []
 _loading = threading.RLock()
 
 
@@ -16,6 +17,16 @@ def jit(**options: object) -> Callable[[_Function], _Function]:
         return cast(_Function, _Lazy(function, options))
 
     return decorate
+
+
+@contextmanager
+def announcing(tell: Callable[[], None]) -> Iterator[None]:
+    """Call `tell` whenever numba sets to work in this process."""
+    _listeners.append(tell)
+    try:
+        yield
+    finally:
+        _listeners.remove(tell)
 
 
 class _Lazy:
@@ -47,7 +58,7 @@ def _listen() -> None:
 
     class Compiling(event.Listener):  # type: ignore[misc]
         def on_start(self, _: object) -> None:
-            for tell in list(on_compiling):
+            for tell in list(_listeners):
                 tell()
 
         def on_end(self, _: object) -> None:

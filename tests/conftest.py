@@ -128,7 +128,7 @@ class Cli:
 def small_budgets():
     """Less of the same work, for jobs in this process. Subprocesses have the real budgets."""
     smaller = {
-        "jobs.run._QUICK": (4, 1.5),
+        "timing.planning._QUICK": (4, 1.5),
         "check.sweep.MOST_STOPS": 3,
         "check.confirm._REPEATS": 2,
         "check.counterexample.RUNS": 200,
@@ -163,7 +163,7 @@ def no_sanitizers():
 @pytest.fixture
 def no_landlock(monkeypatch):
     """As on a Mac, on Windows, or on a Linux that has Landlock turned off."""
-    monkeypatch.setattr("bench.runners.sandbox.landlock.version", lambda: 0)
+    monkeypatch.setattr("bench.system.landlock.version", lambda: 0)
 
 
 @pytest.fixture

@@ -20,27 +20,34 @@ def mutate(board: Board, other: Board, dice: random.Random, *, strict: bool) -> 
         jumps = change(
             jumps, list(other.jumps.items()) if change is _spliced else [], cells, many, dice
         )
-    return _valid(jumps, cells, strict)
+    return valid_board(jumps, cells, strict)
+
+
+def move_jump(jumps: Jumps, cells: int, dice: random.Random) -> Board:
+    """A board with these jumps, one of them moved near or far."""
+    return valid_board(_moved(jumps, [], cells, 1, dice), cells, strict=False)
 
 
 def tile(small: Board, cells: int) -> Board:
     """A small board's jumps, again and again along a large one."""
     shifts = range(0, cells - small.cells + 1, small.cells)
     jumps = [(start + by, end + by) for by in shifts for start, end in small.jumps.items()]
-    return _valid(jumps, cells, strict=True)
+    return valid_board(jumps, cells, strict=True)
 
 
 def _step(cells: int, dice: random.Random) -> int:
-    return dice.choice([-1, 1]) * dice.randint(1, dice.choice([1, FACES, 20, cells]))
+    return dice.choice([-1, 1]) * dice.randint(1, dice.choice([2, FACES, 20, cells]))
 
 
 def _moved(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
-    start_by, end_by = dice.choice([(1, 0), (0, 1), (1, 1)])
-    step, chosen = _step(cells, dice), set(dice.sample(range(len(jumps)), max(1, many)))
-    return [
-        (start + step * start_by, end + step * end_by) if at in chosen else (start, end)
-        for at, (start, end) in enumerate(jumps)
-    ]
+    """Move some jumps' starts, ends or both, or else everything beyond some jump's start."""
+    part, step = dice.choice(["start", "end", "end", "both", "beyond"]), _step(cells, dice)
+    chosen = set(dice.sample(jumps, many))
+    if part == "beyond":
+        first = min(chosen)[0]
+        return [(s + step * (s >= first), e + step * (e >= first)) for s, e in jumps]
+    start_by, end_by = step * (part != "end"), step * (part != "start")
+    return [(s + start_by, e + end_by) if (s, e) in chosen else (s, e) for s, e in jumps]
 
 
 def _added(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
@@ -86,7 +93,7 @@ _CHANGES: list[Callable[[Jumps, Jumps, int, int, random.Random], Jumps]] = [
 ]
 
 
-def _valid(jumps: Jumps, cells: int, strict: bool) -> Board:
+def valid_board(jumps: Jumps, cells: int, strict: bool) -> Board:
     """Of jumps that clash, the first stays."""
     kept: dict[int, int] = {}
     taken = {1, cells} if strict else set()

@@ -1,15 +1,15 @@
 """Shrink a finding's board, keeping to the same fault."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 from bench.check import patterns
 from bench.check.mistakes import Mistake
 from bench.check.shrink import RunBudget, shrink
 from bench.check.sweep import HURRIED
-from bench.diagnose import blow_up
 from bench.results.schema import BlowUp, Pattern
 from bench.runners.findings import AnsweredBoard, Finding, fault_on, signature
 from bench.runners.interface import OVER_A_LIMIT, Fault, LoadedSolver, Runner
@@ -28,6 +28,20 @@ class Shrunk:
     fault: Fault
     minimal: bool = False
     blow_up: BlowUp | None = None
+
+
+@dataclass(frozen=True)
+class HotLine:
+    """A line that runs more than `cap` times on a board, where a sound search needs far fewer."""
+
+    line: int
+    kind: Literal["queue", "call", "loop"]
+    cap: int
+    reaches_cap: Callable[[Board], bool]
+
+
+# Finding one takes a variant of the source, so the job hands this in.
+FindHotLine = Callable[[LoadedSolver, Board], AbstractContextManager[HotLine | None]]
 
 
 def shrink_failure(
@@ -74,14 +88,16 @@ def shrink_failure(
     return Shrunk(finding.board, finding.fault, minimal and board == finding.board)
 
 
-def shrink_runaway(finding: Finding, loaded: LoadedSolver, site: Site) -> Shrunk:
+def shrink_runaway(
+    finding: Finding, loaded: LoadedSolver, site: Site, find_hot_line: FindHotLine
+) -> Shrunk:
     """Shrink on a line's count, or else on a short clock, then try the real limits."""
     real, budget = loaded.runners[finding.mode], RunBudget(RUNAWAY_RUNS)
     hurried, patient = (real.fresh(real.limits.scaled(by)) for by in (2 * HURRIED, _MARGIN))
     with ExitStack() as stack:
         stack.callback(hurried.stop)
         stack.callback(patient.stop)
-        hot = stack.enter_context(blow_up.hot_line(loaded, finding.board))
+        hot = stack.enter_context(find_hot_line(loaded, finding.board))
         runs_away = hot.reaches_cap if hot else partial(_exceeds_a_limit, hurried)
 
         def still_fails(board: Board) -> bool:

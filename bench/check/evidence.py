@@ -1,6 +1,6 @@
 """Sweep each of a solver's ways in turn, and then larger boards, until there is a finding."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from math import inf
@@ -11,17 +11,18 @@ from bench.boards.plan import Plan
 from bench.check.sweep import Effort, Sweep, sweep
 from bench.formatting import join_with_and
 from bench.results.schema import Mode
+from bench.runners import refusals
 from bench.runners.findings import AnsweredBoard, Finding, fault_on
 from bench.runners.interface import (
     OVER_A_LIMIT,
     CannotRun,
+    Fault,
     LoadedSolver,
     Remark,
     Runner,
     unavailable,
     usual_mode,
 )
-from bench.submissions.languages import max_cells_line
 from generators import Board
 from generators.sites import SITES
 
@@ -32,12 +33,16 @@ _MOST_CALLS_BESIDE_BATCHES = 100_000
 
 @dataclass
 class Evidence:
-    sweeps: list[Sweep] = field(default_factory=list)  # one for each way
+    """What a solver's boards showed."""
+
+    loaded: LoadedSolver
+    runners: Mapping[Mode, Runner]  # that answered them
+    plan: Plan
+    sweeps: list[Sweep] = field(default_factory=list)  # one for each mode
     findings: list[Finding] = field(default_factory=list)
     larger: dict[int, int] = field(default_factory=dict)  # further boards passed, by their size
     only_100_cells: bool = False
     untried_cases: int = 0
-    may_edit: bool = True  # whether edited copies may be run to look into its findings
     remarks: list[Remark] = field(default_factory=list)
 
     @property
@@ -52,12 +57,17 @@ class Evidence:
         lone_answer = first.wrong == first.boards == 1
         return bool(self.findings) and first.right < 0.3 * first.boards and not lone_answer
 
+    def stop(self) -> None:
+        for runner in self.runners.values():
+            runner.stop()
+        self.loaded.stop()
+
 
 def gather_evidence(
     loaded: LoadedSolver, runners: dict[Mode, Runner], plan: Plan, effort: Effort
 ) -> Evidence:
     """Raises CannotRun if no board could be judged."""
-    evidence, given = Evidence(), _given_boards(loaded, plan)
+    evidence, given = Evidence(loaded, runners, plan), _given_boards(loaded, plan)
     for mode, runner in runners.items():
         chunks = chain(given, _generated(loaded, plan, mode))
         swept = sweep(
@@ -90,9 +100,28 @@ def gather_evidence(
         )
     if excused := sum(swept.excused for swept in evidence.sweeps):
         evidence.remarks.append(Remark("excused", excused))
-    if any(swept.out_of_time for swept in evidence.sweeps):
+    if plan.boards is None and any(swept.out_of_time for swept in evidence.sweeps):
         evidence.remarks.append(Remark("slow"))
     return evidence
+
+
+def silent_refusal(evidence: Evidence) -> Fault | None:
+    """Return `unavailable` if the solver failed only because the sandbox refused it something.
+
+    A board that it got right is the control, unless it gives one answer to every board. A solver
+    whose answers vary and are all wrong was plainly not stopped.
+    """
+    if not evidence.findings:
+        return None
+    finding, answered = evidence.findings[0], evidence.sweeps[0].answered
+    fault, loaded = finding.fault, evidence.loaded
+    is_stuck = len({got for _, got, _ in answered}) <= 1
+    passed = next((board for board, got, right in answered if got == right and not is_stuck), None)
+    gave_up = is_stuck or fault.verdict == "crash" or isinstance(fault.got, str)
+    if not (gave_up or (fault.verdict == "wrong" and passed and not loaded.solver.is_harmless)):
+        return None
+    refusal = loaded.refusal(finding.board, passed)
+    return refusal and refusals.with_failure(refusal, fault)
 
 
 def _effort_for(mode: Mode, effort: Effort) -> Effort:
@@ -136,9 +165,7 @@ def _sweep_larger(loaded: LoadedSolver, plan: Plan, effort: Effort, evidence: Ev
                 raise CannotRun(fault)
             if _is_for_100_cells(loaded):
                 evidence.larger, evidence.only_100_cells = {}, True
-                evidence.remarks.append(
-                    Remark("only-100-cells", max_cells_line(loaded.solver.path))
-                )
+                evidence.remarks.append(Remark("only-100-cells", loaded.solver.max_cells_line))
                 return
             if fault.verdict not in OVER_A_LIMIT:
                 evidence.findings = [finding]

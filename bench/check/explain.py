@@ -1,25 +1,42 @@
 """From a finding to a failure that can be shown: confirm it, name its cause, and shrink it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from msgspec.structs import replace as with_fields
 
 from bench.check import confirm, counterexample, mistakes, patterns
-from bench.check.counterexample import Shrunk
+from bench.check.counterexample import FindHotLine, Shrunk
+from bench.check.evidence import Evidence
 from bench.check.sweep import Effort, sweep
-from bench.diagnose import blow_up
 from bench.results.schema import Failure
 from bench.runners.findings import AnsweredBoard, Finding, fault_on
 from bench.runners.interface import OVER_A_LIMIT, Fault, LoadedSolver, Runner, unavailable
-from bench.submissions.languages import max_cells_line
 from generators import Board, reference, text
 from generators.rules import CONTEST_CELLS
 from generators.sites import site_named
 
+_MOST_FAILURES = 3
+
+
+def explain_failures(evidence: Evidence, find_hot_line: FindHotLine) -> Iterator[Failure]:
+    """The first finding decides the verdict. A further one counts only if it always recurs."""
+    loaded, answered = evidence.loaded, evidence.answered
+    for at, finding in enumerate(evidence.findings[:_MOST_FAILURES]):
+        quick = evidence.runners[finding.mode]
+        failure = explain_failure(finding, loaded, quick, find_hot_line, answered)
+        if not at or failure.recurs == "always":
+            yield failure
+        if not at and failure.recurs != "always":
+            return
+
 
 def explain_failure(
-    finding: Finding, loaded: LoadedSolver, quick: Runner, answered: Sequence[AnsweredBoard] = ()
+    finding: Finding,
+    loaded: LoadedSolver,
+    quick: Runner,
+    find_hot_line: FindHotLine,
+    answered: Sequence[AnsweredBoard] = (),
 ) -> Failure:
     """Raises CannotRun if the machine may be to blame. `quick` is for shrinking."""
     runner, site = loaded.runners[finding.mode], site_named(loaded.solver.site)
@@ -27,7 +44,9 @@ def explain_failure(
     if finding.fault.verdict not in ("wrong", "undefined-behaviour"):
         fault = _with_sanitizer_report(finding.board, finding.fault, finding, loaded)
         if fault.cause == "SIGSEGV" and fault.line is None:
-            recursion = _endless_recursion(finding.board, loaded)
+            # No stack is large enough for endless recursion, so the machine is not to blame for it.
+            with find_hot_line(loaded, finding.board) as hot:
+                recursion = hot.line if hot and hot.kind == "call" else None
             fault = replace(fault, line=recursion)
         if trouble := loaded.machine_trouble(fault):
             raise unavailable(trouble)
@@ -44,7 +63,7 @@ def explain_failure(
         if finding.mode == "together":
             shown = confirm.boards_needed(finding, runner, site.most_together)
     elif finding.fault.verdict in OVER_A_LIMIT:
-        shrunk = counterexample.shrink_runaway(finding, loaded, site)
+        shrunk = counterexample.shrink_runaway(finding, loaded, site, find_hot_line)
     else:
         shrunk = counterexample.shrink_failure(
             finding, quick, runner, site, answered, mistake, pattern
@@ -72,8 +91,8 @@ def make_failure(
     board, fault, solver = shrunk.board, shrunk.fault, loaded.solver
     site, detail = site_named(solver.site), fault.detail
     if loaded.in_process and site.any_size and board.cells > CONTEST_CELLS:
-        line = max_cells_line(solver.path)
-        detail += f"\nIf it is only meant for small boards, add to its file: {line}"
+        detail += "\nIf it is only meant for small boards, add to its file: "
+        detail += solver.max_cells_line
     lines = solver.snapshot.text.split("\n") if solver.snapshot else []
     plain, in_sites_form = text.write(board), site.write(shown or [board])
     return Failure(
@@ -105,9 +124,3 @@ def _with_sanitizer_report(
         return fault
     detail = f"{fault.detail}\nundefined behaviour at {report.detail}"
     return replace(fault, detail=detail, line=report.line)
-
-
-def _endless_recursion(board: Board, loaded: LoadedSolver) -> int | None:
-    """Its line. No stack would be large enough for it, so the machine is not to blame."""
-    with blow_up.hot_line(loaded, board) as hot:
-        return hot.line if hot and hot.kind == "call" else None

@@ -1,8 +1,9 @@
 """What a solver's wrong answers, or the boards that get them, have in common."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
+from bench.boards.traits import TRAITS
 from bench.results.schema import Pattern
 from bench.runners.findings import AnsweredBoard
 from generators import Board, reference
@@ -13,29 +14,6 @@ _MOST_BOARDS = 600
 _MOST_CELLS = 400
 _NEARLY_ALWAYS = 0.9
 _CLEAR = 0.75  # the share of a pattern's boards that fail, and of the failures that it covers
-
-Measure = Callable[[Board, list[Roll]], int]
-
-
-def _longest_row(board: Board, _: list[Roll]) -> int:
-    starts = sorted(board.jumps)
-    rows = Counter(start - at for at, start in enumerate(starts))  # equal within a row
-    return max(rows.values(), default=0)
-
-
-# A pattern is that one of these numbers is at least some value.
-TRAITS: dict[str, Measure] = {
-    "unreachable": lambda _, route: int(not route),
-    "ladders-taken": lambda _, route: sum(roll.rests > roll.lands for roll in route),
-    "snakes-taken": lambda _, route: sum(roll.rests < roll.lands for roll in route),
-    "rolls": lambda _, route: len(route),
-    "ladders": lambda board, _: len(board.ladders),
-    "snakes": lambda board, _: len(board.snakes),
-    "jumps": lambda board, _: len(board.starts),
-    "starts-in-a-row": _longest_row,
-    "jump-to-goal": lambda board, route: int(bool(route) and route[-1].lands != board.cells),
-    "short-last-roll": lambda _, route: int(bool(route) and route[-1].face < 6),
-}
 
 
 def in_answers(answered: Sequence[AnsweredBoard]) -> Pattern | None:
@@ -70,14 +48,15 @@ def in_boards(answered: Sequence[AnsweredBoard]) -> Pattern | None:
 
 def fits(pattern: Pattern | None, board: Board) -> bool:
     """Whether the board has the pattern's trait, if it has one."""
-    measure = TRAITS.get(pattern.kind) if pattern else None
-    return not (pattern and measure) or measure(board, reference.route(board)) >= pattern.value
+    if pattern is None or pattern.kind not in TRAITS:
+        return True
+    return TRAITS[pattern.kind].measure(board, reference.route(board)) >= pattern.value
 
 
 def _divisions(boards: list[tuple[Board, list[Roll], bool]]) -> Iterator[Pattern]:
     failures = sum(failed for _, _, failed in boards)
-    for kind, measure in TRAITS.items():
-        values = [(measure(board, route), failed) for board, route, failed in boards]
+    for kind, trait in TRAITS.items():
+        values = [(trait.measure(board, route), failed) for board, route, failed in boards]
         for least in sorted({value for value, _ in values}):
             inside = [failed for value, failed in values if value >= least]
             yield Pattern(

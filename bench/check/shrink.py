@@ -11,6 +11,7 @@ from time import monotonic
 
 import numpy as np
 
+from bench.boards.mutation import move_jump
 from generators import Board, BoardError
 from generators.rules import CONTEST_CELLS, FACES
 from generators.sites import Site
@@ -94,16 +95,16 @@ class _Shrinker:
             while fruitless < _MOVES and 1 < len(self.board.starts) <= _MOST_JUMPS_MOVED:
                 if self.is_smallest_possible:
                     break
-                jumps, fruitless = self.board.jumps, fruitless + 1
+                jumps, cells, fruitless = self.board.jumps, self.board.cells, fruitless + 1
                 if fruitless == 1 and any(
                     map(self._accept, chain(self._merged(), self._rebuilt()))
                 ):
                     self.reduce()
                 elif self._random.random() < 0.5:
                     del jumps[self._random.choice(list(jumps))]
-                    if self._accept(self._moved(jumps)):
+                    if self._accept(move_jump([*jumps.items()], cells, self._random)):
                         self.reduce()
-                elif self._accept(self._moved(jumps)):
+                elif self._accept(move_jump([*jumps.items()], cells, self._random)):
                     fruitless += len(jumps) // 2
                     self.reduce()
                 if _size(self.board) < _size(simplest[0]):
@@ -164,19 +165,6 @@ class _Shrinker:
             other = dict([self._random.choice(list(jumps.items()))])
             parts = self._random.sample([before, after, other], between(1, 2))
             yield _board({**parts[0], **parts[-1], start: end}, cells)
-
-    def _moved(self, jumps: dict[int, int]) -> Board | None:
-        """One jump's start or end, or all the jumps beyond some cell, moved near or far."""
-        cells, pick = self.board.cells, self._random.choice
-        start = pick(list(jumps))
-        step = pick([-1, 1]) * self._random.randint(1, pick([2, FACES, 20, cells // 2]))
-        part = pick(["start", "end", "end", "both", "beyond"])
-        if part == "beyond":
-            moved = {c: c + step for c in (*jumps, *jumps.values()) if c >= start}
-            return _board({moved.get(s, s): moved.get(e, e) for s, e in jumps.items()}, cells)
-        end = jumps.pop(start)
-        new_start = start if part == "end" else start + step
-        return _board({**jumps, new_start: end if part == "start" else end + step}, cells)
 
     def _accept(self, board: Board | None) -> bool:
         if (

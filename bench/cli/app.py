@@ -8,24 +8,22 @@ from typing import NoReturn
 
 import click
 
-from bench.cli import output
-from bench.cli.check import check
-from bench.cli.compare import compare
+from bench.cli import jobs, output
 from bench.cli.generate import generate
 from bench.cli.listing import listing
 from bench.cli.new import new
-from bench.cli.profile import profile
 from bench.cli.report import report
-from bench.cli.run import run as run_command
 from bench.cli.solve import solve
-from bench.cli.worst import worst
 from bench.errors import InputError
 
 _received: list[int] = []  # signals
 
 
 @click.group(
-    commands=[run_command, check, profile, worst, solve, generate, compare, report, listing, new],
+    commands=[
+        *(jobs.run_command, jobs.check_command, jobs.profile_command, jobs.worst_command),
+        *(jobs.compare_command, solve, generate, report, listing, new),
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="ladderbench", prog_name="ladderbench")

@@ -2,45 +2,42 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bench.cli import output
 from bench.errors import InputError
 from bench.progress import Progress
 
 if TYPE_CHECKING:
-    from bench.jobs.result import Result
     from bench.results import schema
 
 _COMPILING = "Compiling with numba. This takes a while, but the result is cached for next time."
 
 
-def show_job(job: Callable[[Progress], "Result"], full: bool) -> int:
-    """Print whatever the job finished, however it ended, and return the exit status."""
+def show_job(command: str, solvers: Sequence[str], options: Mapping[str, Any]) -> int:
+    """Run a job of `bench.api`, print what it finished, and return the exit status."""
+    from bench import api
+    from bench.runners.interface import CannotRun
+
     display = _Display()
     trouble, cause = "", None
     try:
-        from bench.jobs.result import Interrupted, Stopped
-        from bench.runners.interface import CannotRun
-
-        try:
-            result = job(display)
-        except Interrupted as interruption:
-            result = interruption.result
-        except Stopped as stop:
-            result, trouble = stop.result, str(stop)
-            cause = stop.__cause__
+        result = getattr(api, command)(*solvers, **options, save=True, _progress=display)
+    except api.Interrupted as interruption:
+        result = interruption.result
+    except api.Stopped as stop:
+        result, trouble, cause = stop.result, str(stop), stop.__cause__
     finally:
         display.close()
     if result.solvers:
-        display.finish(result, full)
+        display.finish(result, options.get("full", False))
     if cause and not isinstance(cause, OSError | MemoryError | InputError | CannotRun):
         raise cause  # a bug of ours, which needs its traceback
     if trouble:
         output.error(trouble)
-    return 2 if trouble else result.exit_status
+    return 2 if trouble else int(result.exit_status)
 
 
 class _Display(Progress):
@@ -49,7 +46,7 @@ class _Display(Progress):
     def __init__(self) -> None:
         self.arguments = sys.argv[1:]
         self._open, self._started, self._told_of_compiling = True, False, False
-        self._opened = False  # the counterexamples are on the screen
+        self._shown = ""  # how the report begins, if that is on the screen already
         self._later: list[str] = []
         self._saved: Path | None = None
         self._bar = None
@@ -93,21 +90,22 @@ class _Display(Progress):
                 output.note(_COMPILING)
 
     def counterexamples(self, result: "schema.Result") -> None:
-        from bench.report import document
+        from bench.report.document import first_counterexample
+        from bench.report.formats import terminal
 
         if self._bar:
             self._bar.stop()
-        output.write(document.opening(result, *output.style()))
-        self._opened = True
+        self._shown = terminal.render_blocks([first_counterexample(result)], *output.style())
+        output.write(self._shown)
 
     def finish(self, result: "schema.Result", full: bool) -> None:
-        from bench.report import document
+        from bench.report.formats import terminal
 
         for text in self._later:
             output.note(text)
         footer = _footer(result, self._saved, full) if self._saved else ""
-        rest = document.closing if self._opened else document.render
-        output.write(rest(result, *output.style(), full=full, footer=footer))
+        report = terminal.render(result, *output.style(), full=full, footer=footer)
+        output.write(report.removeprefix(self._shown))
 
     def close(self) -> None:
         self._open = False
@@ -117,13 +115,13 @@ class _Display(Progress):
 
 def _footer(result: "schema.Result", saved: Path, full: bool) -> str:
     """Where the result is, and what to try next."""
-    from bench.report.commands import command_line, naming
+    from bench.report.commands import command_line, solver_arguments
 
     footer = f"Saved as result {int(saved.stem)}."
     if not full and result.study != "worst":
         footer += " For everything: ladderbench report --full"
     own = [s for s in result.solvers if s.source and s.name != result.baseline]
     if result.timings and len(own) == 1 and own[0].verdict == "ok" and own[0].form != "command":
-        command = command_line("ladderbench", "profile", *naming(own[0]))
+        command = command_line("ladderbench", "profile", *solver_arguments(own[0]))
         footer += f"\nTo see where the time goes: {command}"
     return footer

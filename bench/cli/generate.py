@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from bench import options as values
-from bench.cli import options, output
+from bench.cli import output
+from bench.cli.flags import flags_of
 from bench.errors import InputError
+from bench.options import parse_options, require_family
 from bench.system.interrupts import interruptibly
 
 if TYPE_CHECKING:
@@ -18,56 +19,33 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.option(
-    "--count", type=click.IntRange(1, 10**12), default=1, metavar="N", help="How many at each size."
-)
-@click.option(
-    "--out",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Write NAME.in and NAME.out pairs here, instead of printing.",
-)
-@options.cells
-@options.mixed_family
-@options.seed
-@options.rules
-@options.site
-def generate(
-    count: int,
-    folder: Path | None,
-    cells: str | None,
-    family: str,
-    seed: int,
-    rules: str,
-    site: str | None,
-) -> None:
+@flags_of("generate")
+def generate(**given: object) -> None:
     """Print boards, or write them with their answers."""
     from bench.boards.plan import Plan
+    from generators.families import MIX
     from generators.sites import with_sizes
 
-    sizes = values.sizes(cells)
-    chosen = with_sizes(site, sizes)
-    values.whole("--seed", seed, 0, 2**63 - 1)
-    values.family(family, sizes or (100,), rules, [chosen.name])
-    values.site_sizes(site, sizes)
-    if rules == "open" and not chosen.any_size:
-        raise InputError(f"--rules open would give boards that {chosen.title} does not allow")
-    plan = Plan(family, sizes, seed, rules, boards=count).for_site(chosen.name)
-    if plan.family != family:
-        raise InputError(f"family {family} has only 100-cell boards, which {chosen.title} has not")
+    options = parse_options("generate", given)
+    (family,), site = options.family or [MIX], with_sizes(options.site, options.cells)
+    require_family(family, options, [site.name])
+    if options.rules == "open" and not site.any_size:
+        raise InputError(f"--rules open would give boards that {site.title} does not allow")
+    plan = Plan(family, options.cells, options.seed, options.rules, boards=options.count)
+    if (plan := plan.for_site(site.name)).family != family:
+        raise InputError(f"family {family} has only 100-cell boards, which {site.title} has not")
 
     def boards() -> Iterator[tuple[str, "Board", int]]:
         for chunk in plan.generated("call"):
             size = "" if chunk.cells == 100 else f"-{chunk.cells}"
             for at, (board, answer) in enumerate(zip(*chunk.load(), strict=True)):
-                number = f"{chunk.start + at + 1:0{max(3, len(str(count)))}}"
+                number = f"{chunk.start + at + 1:0{max(3, len(str(options.count)))}}"
                 yield f"{number}-{chunk.family_at(at)}{size}", board, answer
 
-    if folder:
-        interruptibly(lambda: _write(((n, chosen.write([b]), a) for n, b, a in boards()), folder))
+    if folder := options.out:
+        interruptibly(lambda: _write(((n, site.write([b]), a) for n, b, a in boards()), folder))
     else:
-        interruptibly(lambda: _print((board for _, board, _ in boards()), chosen))
+        interruptibly(lambda: _print((board for _, board, _ in boards()), site))
 
 
 def _print(boards: Iterator["Board"], site: "Site") -> None:

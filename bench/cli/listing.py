@@ -7,7 +7,7 @@ import click
 
 from bench.cli import output
 from bench.errors import InputError
-from bench.formatting import list_first, one_line
+from bench.formatting import list_first
 
 if TYPE_CHECKING:
     from bench.results.schema import SolverResult
@@ -17,25 +17,16 @@ if TYPE_CHECKING:
 def listing() -> None:
     """List the solvers, families and saved runs."""
     from bench.report.blocks import Column, Table
-    from bench.report.formats.terminal import TerminalWriter
+    from bench.report.formats.terminal import render_blocks
     from bench.results import store
     from bench.solvers import registry
     from generators import families
     from generators.sites import RECIPES
 
     known = registry.registered(output.note).items()
-    solvers = [[name, one_line(registry.description(solver))] for name, solver in known]
+    solvers = [[name, registry.description(solver)] for name, solver in known]
     mistakes = [row for row in solvers if row[0].startswith("wrong.")]
     about = [Column("name", whole=True), Column("what it is")]
-    screen = TerminalWriter(*output.style())
-    screen.table(Table("Solvers", about, [row for row in solvers if row not in mistakes]))
-    screen.table(
-        Table("Known mistakes, run only when named", [about[0], Column("lesson")], mistakes)
-    )
-    screen.table(Table("Families", about, [list(row) for row in families.describe().items()]))
-    screen.table(
-        Table("Families of the other sites", about, [list(row) for row in RECIPES.items()])
-    )
     saved = [[str(number), *_describe(path)] for number, path in store.saved().items()]
     columns = [
         Column("#", numeric=True),
@@ -43,8 +34,14 @@ def listing() -> None:
         Column("when (UTC)", whole=True, drop_order=1),
         Column("solvers"),
     ]
-    screen.table(Table(f"Saved in {store.RUNS}", columns, saved, [] if saved else ["Nothing yet."]))
-    output.write(screen.text())
+    tables = [
+        Table("Solvers", about, [row for row in solvers if row not in mistakes]),
+        Table("Known mistakes, run only when named", [about[0], Column("lesson")], mistakes),
+        Table("Families", about, [list(row) for row in families.describe().items()]),
+        Table("Families of the other sites", about, [list(row) for row in RECIPES.items()]),
+        Table(f"Saved in {store.RUNS}", columns, saved, [] if saved else ["Nothing yet."]),
+    ]
+    output.write(render_blocks(tables, *output.style()))
 
 
 def _describe(path: Path) -> list[str]:
@@ -53,14 +50,10 @@ def _describe(path: Path) -> list[str]:
     try:
         result = store.load(path)
     except InputError as error:
-        return ["-", "-", one_line(str(error))]
+        return ["-", "-", str(error)]
     own_first = sorted(result.solvers, key=lambda solver: not solver.source)
     names = list_first([_version(solver) for solver in own_first], 2)
-    return [
-        result.study or result.kind,
-        one_line(result.created[:16].replace("T", " ")),
-        one_line(names),
-    ]
+    return [result.study or result.kind, result.created[:16].replace("T", " "), names]
 
 
 def _version(solver: "SolverResult") -> str:

@@ -6,7 +6,7 @@ import click
 
 from bench import options
 from bench.cli import output
-from bench.cli.options import full as full_option
+from bench.cli.flags import flags_of
 from bench.errors import InputError
 from bench.formatting import pluralise
 from bench.report import FORMATS, render
@@ -34,7 +34,7 @@ _OTHER_DOCUMENTS = {
     help="Write here instead of printing.",
 )
 @click.option("--baseline", metavar="SOLVER", help="Give speed-ups against this solver of the run.")
-@full_option
+@flags_of("report")
 def report(
     reference: str | None, form: str | None, path: Path | None, baseline: str | None, full: bool
 ) -> None:
@@ -45,7 +45,8 @@ def report(
     from bench.results import store
     from bench.system import files
 
-    options.destination("--out", path)
+    if path:
+        options.output_file("--out", path)
     source = store.latest() if reference is None else store.find(reference)
     result = store.load(source)
     if baseline is not None:
@@ -54,14 +55,14 @@ def report(
         result = change_baseline(result, baseline)
     if path and path.exists() and path.samefile(source):
         raise InputError(f"--out {path} would overwrite the result that it reports")
-    options.spare_inputs("--out", path, store.inputs_of(result, path))
+    options.refuse_inputs("--out", path, store.inputs_of(result, path))
     chosen = form or _format_for(path)
     if FORMATS[chosen].needs_timings and not result.timings:
         raise InputError(f"{source}: has no timings for {chosen}. Use `run` first.")
     if path is None and chosen == "table":
-        from bench.report import document
+        from bench.report.formats import terminal
 
-        output.write(document.render(result, *output.style(), full=full))
+        output.write(terminal.render(result, *output.style(), full=full))
     elif path is None:
         output.write_bytes(render(chosen, result), binary=chosen == "png")
     else:

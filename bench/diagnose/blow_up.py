@@ -1,110 +1,61 @@
 """Find the line of a search that runs without end, by counting.
 
-A copy of the source gets a counter on each suspect line. The first to reach a cap ends the program,
-with an exit status that says which it was. Unlike the clock, that gives the same result every time.
+A variant of the source gets a probe on each suspect line, and the first to pass a cap ends the
+program. Unlike the clock, that gives the same result every time.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import closing, contextmanager
+from functools import partial
+from itertools import product
 from typing import Literal
 
 from tree_sitter import Node
 
-from bench.runners.interface import Fault, LoadedSolver, VariantRun, usual_mode
+from bench.check.counterexample import HotLine
+from bench.diagnose.probes import Instrumented
+from bench.runners.interface import LoadedSolver
 from bench.submissions import syntax
 from bench.submissions.languages import tree_of
 from bench.submissions.syntax import Tree, text
 from generators import Board
 
-Kind = Literal["queue", "call", "loop"]
+Suspect = tuple[Node, Literal["queue", "call", "loop"]]
 
-_SECONDS = 2  # for reaching a cap, which takes a tenth of that
 _LOW_CAP = 20_000  # for a program that slows down as its queue grows
-_MOST_LINES = 12
-_FIRST_STATUS = 70
-
-
-@dataclass(frozen=True)
-class _Counter:
-    statement: str
-    cap: int
-    definitions: str = ""  # for the end of the file
-
-
-_C_COUNTER = _Counter(
-    "static long ladderbench_count; if (++ladderbench_count > {cap}) __builtin_exit({status});",
-    10_000_000,
-)
-_COUNTERS = {
-    "Python": _Counter(
-        "(next(globals().setdefault('_count{status}', iter(range(1, {cap} + 1))), 0)"
-        " or __import__('sys').exit({status}))",
-        200_000,
-    ),
-    "C": _C_COUNTER,
-    "C++": _C_COUNTER,
-    "Java": _Counter(
-        "if (++LadderbenchCount.of[{status}] > {cap}) System.exit({status});",
-        2_000_000,
-        "\nclass LadderbenchCount { static long[] of = new long[128]; }",
-    ),
-    "JavaScript": _Counter(
-        "if ((ladderbenchCount.n{status} = (ladderbenchCount.n{status} | 0) + 1) > {cap})"
-        " process.exit({status});",
-        500_000,
-        "\nfunction ladderbenchCount() {}",
-    ),
-}
-
-
-@dataclass(frozen=True)
-class HotLine:
-    line: int
-    kind: Kind
-    cap: int
-    status: int
-    variant: VariantRun
-
-    def reaches_cap(self, board: Board) -> bool:
-        return _status(self.variant, board) == self.status
+_LEAST_CAP_PER_CELL = 50  # a lower cap might be reached by a sound search
 
 
 @contextmanager
-def hot_line(loaded: LoadedSolver, board: Board) -> Iterator[HotLine | None]:
-    """The line that runs most often on this board, if it runs far too often."""
-    if (tree := tree_of(loaded.solver.snapshot)) is None:
+def find_hot_line(loaded: LoadedSolver, board: Board) -> Iterator[HotLine | None]:
+    """Give the line that runs most often on this board, if it runs far too often."""
+    tree = tree_of(loaded.solver.snapshot)
+    suspects = [*_queueing(tree), *_open_ended_loops(tree)] if tree else []
+    if not (tree and suspects):
         yield None
         return
-    builder = loaded.variant_builder(usual_mode(loaded))
-    counted = [
-        (suspects[:_MOST_LINES], cap)
-        for suspects in (list(_queueing(tree)), list(_open_ended_loops(tree)))
-        for cap in (_COUNTERS[tree.language].cap, _LOW_CAP)
-        if suspects and cap >= 50 * board.cells
-    ]
-    try:
-        variants = builder.build([_with_counters(tree, *each) for each in counted])
-        yield next(
-            (
-                HotLine(syntax.line(node), kind, cap, status, variant)
-                for (suspects, cap), variant in zip(counted, variants, strict=True)
-                if variant and (status := _status(variant, board))
-                for number, (node, kind) in enumerate(suspects, _FIRST_STATUS)
-                if number == status
-            ),
-            None,
-        )
-    finally:
-        builder.stop()
+    nodes = [_turn_of(tree, node) if kind == "loop" else node for node, kind in suspects]
+    with closing(Instrumented(loaded, tree, nodes)) as variant:
+        yield next(_hot_lines(variant, suspects, board), None)
 
 
-def _status(variant: VariantRun, board: Board) -> int | None:
-    found = variant(board, _SECONDS)
-    return found.status if isinstance(found, Fault) else None
+def _hot_lines(variant: Instrumented, suspects: list[Suspect], board: Board) -> Iterator[HotLine]:
+    """A line that queues says more than the loop around it, so loops are capped last."""
+    loops = [at for at, (_, kind) in enumerate(suspects) if kind == "loop"]
+    others = [at for at in range(len(suspects)) if at not in loops]
+    least = _LEAST_CAP_PER_CELL * board.cells
+    for probes, cap in product(filter(None, [others, loops]), [variant.probe.cap, _LOW_CAP]):
+        caps = dict.fromkeys(probes, cap)
+        if cap >= least and (hot := variant.first_over_cap(board, caps)) is not None:
+            node, kind = suspects[hot]
+            yield HotLine(syntax.line(node), kind, cap, partial(_is_first, variant, caps, hot))
 
 
-def _queueing(tree: Tree) -> Iterator[tuple[Node, Kind]]:
+def _is_first(variant: Instrumented, caps: dict[int, int], probe: int, board: Board) -> bool:
+    return variant.first_over_cap(board, caps) == probe
+
+
+def _queueing(tree: Tree) -> Iterator[Suspect]:
     """Statements that add to a queue or call their own function, but not those inside a `push`."""
     adding = []
     for node in tree.of_type({"expression_statement", "return_statement"}):
@@ -120,7 +71,7 @@ def _queueing(tree: Tree) -> Iterator[tuple[Node, Kind]]:
     yield from ((node, "queue") for node in queues or adding)
 
 
-def _open_ended_loops(tree: Tree) -> Iterator[tuple[Node, Kind]]:
+def _open_ended_loops(tree: Tree) -> Iterator[Suspect]:
     """The loop over six faces runs more often than the one around it, and is not to blame."""
     for loop in tree.of_type({"while_statement"} if tree.is_python else syntax.LOOPS):
         condition = text(loop.child_by_field_name("condition"))
@@ -128,17 +79,6 @@ def _open_ended_loops(tree: Tree) -> Iterator[tuple[Node, Kind]]:
             yield loop, "loop"
 
 
-def _with_counters(tree: Tree, suspects: list[tuple[Node, Kind]], cap: int) -> str:
-    counter, insertions = _COUNTERS[tree.language], []
-    for status, (node, kind) in enumerate(suspects, _FIRST_STATUS):
-        count = counter.statement.format(cap=cap, status=status)
-        if kind == "loop":
-            node = node.child_by_field_name("condition" if tree.is_python else "body") or node
-        if not tree.is_python:
-            before, after = f"{{ {count} ", " }"
-        elif kind == "loop":
-            before, after = f"{count} and (", ")"
-        else:
-            before, after = f"{count}; ", ""
-        insertions += [(node.start_byte, before), (node.end_byte, after)]
-    return tree.with_insertions(insertions) + counter.definitions
+def _turn_of(tree: Tree, loop: Node) -> Node:
+    """A node that runs once in each turn of the loop."""
+    return loop.child_by_field_name("condition" if tree.is_python else "body") or loop

@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from contextlib import closing
 from operator import eq
-from pathlib import Path
 
 from bench.boards.chunks import plain_boards
-from bench.diagnose.logs import ValueLog
+from bench.diagnose.probes import Instrumented
 from bench.diagnose.repair import edit
 from bench.runners.interface import LoadedSolver, usual_mode
 from bench.submissions import syntax
@@ -16,12 +15,12 @@ from generators import Board, reference
 _SECONDS = 2
 
 
-def debugging(loaded: LoadedSolver, tree: Tree, failing: Board, folder: Path) -> list[edit.Edit]:
+def debugging(loaded: LoadedSolver, tree: Tree, failing: Board) -> list[edit.Edit]:
     """The edits that remove them. Then the program prints only a number, at times the right one."""
     boards = [failing, *plain_boards(loaded.solver.site)]
     statements = list(filter(syntax.prints, tree.of_type({"expression_statement"})))
-    with closing(ValueLog(loaded, tree, statements, folder)) as logging:
-        printed = [[probe for probe, _ in logging.run(board)[1]] for board in boards]
+    with closing(Instrumented(loaded, tree, statements)) as instrumented:
+        printed = [[probe for probe, _ in instrumented.log(board)[1]] for board in boards]
     used = {probe for probes in printed for probe in probes}
     ends = [{probes[at] for probes in printed if probes} for at in (-1, 0)]
     choices = [

@@ -28,7 +28,7 @@ def without_unused(tree: Tree, solver: Solver) -> Tree:
         if not unused:
             break
         blanks = ((n.start_byte, n.end_byte, "\n" * text(n).count("\n")) for n in unused)
-        tree = Tree(tree.with_replacements(blanks), tree.language)
+        tree = Tree(tree.with_replacements(blanks), tree.grammar)
     return tree
 
 

@@ -1,15 +1,19 @@
 """Run a counting copy of a solver on one board at a time, and read what each line cost."""
 
 import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
-from bench.diagnose import probes
+from bench.diagnose.plain_search import PlainSearch
+from bench.diagnose.probes import Instrumented, countable_statements
 from bench.formatting import one_line, shorten
-from bench.results.schema import Line
-from bench.runners.interface import Fault, LoadedSolver, unavailable, usual_mode
+from bench.results.schema import Growth, Line, Profile
+from bench.runners.findings import fault_in
+from bench.runners.interface import Fault, LoadedSolver, unavailable
 from bench.runners.worker import tracer
 from bench.stats.ratio import Values
 from bench.submissions.languages import tree_of
@@ -19,6 +23,9 @@ from generators.decoding import decode
 _SETTING_UP_SECONDS = 20
 _DEFINITIONS = ("class ", "def ", "import ", "from ")
 _TRACING = 0.8  # of the time of the cheapest lines, which is taken to be the tracer's own
+_SECONDS = 2.5  # only a cap: the number of boards is the budget
+_SECONDS_FOR_ONE = 30
+_NOTICEABLE = 0.05  # of the busiest line's count
 
 
 @dataclass(frozen=True)
@@ -31,34 +38,26 @@ class Counts:
 
 class LineCounter:
     def __init__(self, loaded: LoadedSolver, first: Board) -> None:
-        """Raises CannotRun if the solver cannot be counted."""
-        self._loaded, self._path = loaded, loaded.folder() / "counts"
+        """It may set itself up on the `first` board. Raises CannotRun if it cannot be counted."""
         if (tree := tree_of(loaded.solver.snapshot)) is None:
             raise unavailable("only sources in Python, C, C++, Java and JavaScript can be counted")
-        self._table = np.memmap(self._path, np.float64, "w+", shape=(2, tracer.SLOTS))
         # Python is traced as it stands, with a slot for each line.
-        source, self._lines = tree.source.decode(), None
-        if not tree.is_python:
-            source, self._lines = probes.counted(tree, self._path)
+        places = [] if tree.is_python else list(countable_statements(tree))[: tracer.SLOTS]
+        self._loaded, self._lines = loaded, [line for _, line in places]
         self.has_times = tree.is_python and not loaded.uses_numba
-        self._builder = loaded.variant_builder(usual_mode(loaded), self._path)
-        (self._variant,) = self._builder.build([source])
+        nodes = [node for node, _ in places]
+        self._variant = Instrumented(loaded, tree, nodes, traced=tree.is_python)
         if isinstance(fault := self.count(first, _SETTING_UP_SECONDS), Fault):
             self.stop()
             how = "with numba's compiler off" if loaded.uses_numba else "with counters in it"
             raise unavailable(f"it does not work {how} ({fault.cause or fault.verdict})")
 
     def count(self, board: Board, seconds: float) -> Counts | Fault:
-        """A wrong answer is a fault too."""
-        table = self._table[:, : self._slots_in_use()]
-        table[:] = 0
-        got = self._variant(board, seconds) if self._variant else Fault("compile-error")
-        if isinstance(got, Fault):
-            return got
-        if got != reference.answer(board):
-            return Fault("wrong", got=got)
-        hits, times = np.array(self._table[:, : self._slots_in_use()])
-        return Counts(hits, times)
+        """Run one board. A wrong answer is a fault too."""
+        self._variant.table[:, : self._slots_in_use()] = 0
+        if fault := fault_in(self._variant.run(board, seconds), reference.answer(board)):
+            return fault
+        return Counts(*np.array(self._variant.table[:, : self._slots_in_use()]))
 
     def lines(self, counts: list[Counts]) -> list[Line]:
         """Per board, and costliest first."""
@@ -90,14 +89,13 @@ class LineCounter:
         return sorted(found.values(), key=lambda line: (-(line.share or 0), -line.hits, -line.line))
 
     def stop(self) -> None:
-        self._builder.stop()
-        del self._table  # Windows cannot delete a file that is mapped
+        self._variant.close()
 
     def _slots_in_use(self) -> int:
         return len(self._lines) if self._lines else tracer.MOST_LINES * max(1, len(self._traced()))
 
     def _traced(self) -> list[str]:
-        names = tracer.names_file(self._path)
+        names = tracer.names_file(self._variant.path)
         return os.fsdecode(names.read_bytes()).split("\0") if names.exists() else []
 
     def _sources(self) -> list[tuple[str, list[str]]]:
@@ -110,3 +108,56 @@ class LineCounter:
             ["", *(one_line(path.name) for path in helpers)], [snapshot.text, *texts], strict=True
         )
         return [(name, text.split("\n")) for name, text in named]
+
+
+@dataclass(frozen=True)
+class LineProfile:
+    lines: list[Line]  # on the largest boards
+    profile: Profile
+
+
+def profile_lines(
+    counter: LineCounter, boards: Mapping[int, Iterable[Board]], clock: Callable[[], float]
+) -> LineProfile:
+    """`boards` are by their size. Raises CannotRun if a size has none that can be counted."""
+    lines, counted = {}, []
+    for cells in sorted(boards):
+        counted = _count(counter, boards[cells], _SECONDS / len(boards), clock)
+        lines[cells] = counter.lines([counts for _, counts in counted])
+    facts = Profile(
+        cells=max(lines),
+        boards=len(counted),
+        plain_steps=fmean(PlainSearch(board).steps for board, _ in counted),
+        growth=_fastest_growing(lines),
+    )
+    return LineProfile(lines[max(lines)], facts)
+
+
+def _count(
+    counter: LineCounter, boards: Iterable[Board], seconds: float, clock: Callable[[], float]
+) -> list[tuple[Board, Counts]]:
+    counted: list[tuple[Board, Counts]] = []
+    ends = clock() + seconds
+    for board in boards:
+        if isinstance(counts := counter.count(board, _SECONDS_FOR_ONE), Fault):
+            if not counted:
+                what = f"its counting copy fails on a board of {board.cells:,} cells"
+                raise unavailable(f"{what} ({counts.cause or counts.verdict})")
+            break
+        counted.append((board, counts))
+        if clock() > ends:
+            break
+    return counted
+
+
+def _fastest_growing(lines: Mapping[int, Sequence[Line]]) -> Growth | None:
+    smallest, largest = min(lines), max(lines)
+    before = {(line.file, line.line): line.hits for line in lines[smallest]}
+    busiest = max((line.hits for line in lines[largest]), default=0)
+    grown = [
+        Growth(line=line, cells_before=smallest, hits_before=before[line.file, line.line])
+        for line in lines[largest]
+        if smallest < largest and (line.file, line.line) in before
+        if line.hits >= _NOTICEABLE * busiest
+    ]
+    return max(grown, key=lambda each: each.line.hits / each.hits_before, default=None)

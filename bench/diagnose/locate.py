@@ -22,10 +22,10 @@ def locate_line(failure: Failure, loaded: LoadedSolver) -> Failure:
     board, lines = text.parse(failure.board), []
     with suppress(OSError):  # the counterexample stands without a line
         if isinstance(failure.got, int):
-            step = first_wrong_step(loaded, tree, board, failure.got, loaded.folder())
+            step = first_wrong_step(loaded, tree, board, failure.got)
             failure, lines = replace(failure, divergence=step), [step.line] if step else []
         elif not (loaded.in_process or loaded.solver.driven):
-            edits = debug_prints.debugging(loaded, tree, board, loaded.folder())
+            edits = debug_prints.debugging(loaded, tree, board)
             lines = sorted({tree.line_at(edit.start) for edit in edits})
             failure = replace(failure, debug_lines=lines)
     if failure.line or not lines:  # a sanitizer may have named one

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain, zip_longest
 from statistics import median
@@ -12,8 +11,8 @@ import numpy as np
 from bench.boards.chunks import Case, GeneratedChunk
 from bench.boards.mutation import tile
 from bench.boards.plan import Plan
+from bench.boards.traits import TRAITS
 from bench.boards.workload import warm_up_boards
-from bench.check import patterns
 from bench.diagnose.fuzzer import TIME, TOTAL, Costs, Fuzzer
 from bench.diagnose.line_counts import LineCounter
 from bench.results.schema import Trait, Worst
@@ -37,21 +36,16 @@ class SolverFailed(Exception):
         self.loaded, self.finding = loaded, finding
 
 
-@dataclass(frozen=True)
-class SlowestBoards:
-    worst: Worst
-    boards: list[Board]  # the worst first
-
-
 class WorstBoardSearch:
+    """`sides` holds the solver whose slow boards are wanted, and then any baseline."""
+
     def __init__(
         self,
-        loaded: LoadedSolver,
-        baseline: LoadedSolver | None,
+        sides: Sequence[LoadedSolver],
         plan: Plan,
         clock: Callable[[], float],
     ) -> None:
-        self._sides, self._plan, self._clock = [loaded, *filter(None, [baseline])], plan, clock
+        self._sides, self._plan, self._clock = sides, plan, clock
         (self._cells,) = plan.sizes
         self._stopwatches: list[Stopwatch] = [each.stopwatch() for each in self._sides]
         count = max(3, min(15, 300_000 // self._cells))
@@ -63,8 +57,8 @@ class WorstBoardSearch:
         self._confirmed_boards: list[Board] = []
 
     def run(
-        self, counting: LineCounter | None, seconds: float, show: Callable[[float], None]
-    ) -> SlowestBoards:
+        self, counter: LineCounter | None, seconds: float, show: Callable[[float], None]
+    ) -> Worst:
         """Raises Failed at a wrong answer, a crash or a limit."""
         began = self._clock()
 
@@ -77,7 +71,7 @@ class WorstBoardSearch:
             typical = np.median([self._times(board) for board in self.typical[:5]], axis=0)
             self._repeats = [int(np.clip(_SAMPLE_SECONDS / each, 1, 200)) for each in typical]
             dice, strict = random.Random(self._plan.seed), self._plan.keeps_jumps_apart
-            fuzzer = Fuzzer(lambda b: self._costs(b, counting), self._plan.allows, dice, strict)
+            fuzzer = Fuzzer(lambda b: self._costs(b, counter), self._plan.allows, dice, strict)
             self._fuzzer = fuzzer
             fuzzer.run(self._seeds(), share_spent)
             finalists = fuzzer.finalists(_FINALISTS)
@@ -107,10 +101,10 @@ class WorstBoardSearch:
         rows = zip_longest(*(chunk.load()[0] for chunk in own))
         yield from filter(None, chain(next(rows), (tile(b, cells) for b in small), *rows))
 
-    def _costs(self, board: Board, counting: LineCounter | None) -> Costs:
+    def _costs(self, board: Board, counter: LineCounter | None) -> Costs:
         """A program's time is mostly its start, so it is timed only if it cannot be counted."""
         costs: dict[Hashable, float] = {}
-        counts = counting.count(board, _COUNTING_SECONDS) if counting else None
+        counts = counter.count(board, _COUNTING_SECONDS) if counter else None
         if isinstance(counts, Fault):
             costs[TOTAL] = float("inf")
         elif counts:
@@ -127,9 +121,7 @@ class WorstBoardSearch:
             costs[TIME] = score
         return costs
 
-    def _confirmed(
-        self, finalists: list[Board], tried: int, is_late: Callable[[], bool]
-    ) -> SlowestBoards:
+    def _confirmed(self, finalists: list[Board], tried: int, is_late: Callable[[], bool]) -> Worst:
         """The quicker of two timings in each process stands, so that no first call counts."""
         boards, by_process = [*finalists, *self.typical], []
         for process in range(_PROCESSES):
@@ -154,7 +146,7 @@ class WorstBoardSearch:
             traits=list(_shared_traits(near, self.typical)),
         )
         self._confirmed_boards = near
-        return SlowestBoards(worst, near)
+        return worst
 
     def _restart(self, group: int) -> None:
         warm_up = warm_up_boards(self._cells, self._plan.seed).batch
@@ -190,7 +182,10 @@ def _shared_traits(boards: list[Board], typical: list[Board]) -> Iterator[Trait]
     found, usual = (
         [(board, reference.route(board)) for board in each] for each in (boards, typical)
     )
-    for kind, measure in patterns.TRAITS.items():
-        least, values = min(measure(*each) for each in found), [measure(*each) for each in usual]
+    for kind, trait in TRAITS.items():
+        least, values = (
+            min(trait.measure(*each) for each in found),
+            [trait.measure(*each) for each in usual],
+        )
         if least > max(values):
             yield Trait(kind=kind, least=least, typical=round(median(values)))

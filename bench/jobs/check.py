@@ -1,90 +1,80 @@
-"""Share one budget of edits among a job's failed solvers."""
+"""The `check` job: is each solver right, and if not, on which board and line?"""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 
-from msgspec.structs import replace
-
-from bench.diagnose.repair import patches
-from bench.formatting import one_line
+from bench.boards.chunks import Case
+from bench.boards.plan import LARGER_SIZES, Plan
 from bench.jobs.checking import Checks
-from bench.progress import Progress
-from bench.results.schema import Repair, SolverResult
+from bench.jobs.job import Arguments, Job
+from bench.options import Options, require_family
+from bench.results.schema import SolverResult
 from bench.runners.interface import Remark
-from bench.solvers.solver import Solver
+from bench.runners.sandbox import may_run_edits
 from bench.submissions.languages import tree_of
-from bench.system.workspace import Workspace
+from generators.families import MIX
+from generators.sites import BAEKJOON, with_sizes
 
-EDITS = 1200  # for one solver, and twice as many for all together
+_PATIENCE = 60  # seconds after which a slow solver gets no more boards, unless `boards` is given
+_EDITS = 1200  # to try on one solver, and twice as many on all together
 _FEWEST_EDITS = 180  # fewer would not get through the likeliest
 
 
-def repairable(checks: Checks) -> list[SolverResult]:
+def check_job(job: Job, arguments: Arguments) -> None:
+    options = job.options
+    solvers = job.find_solvers(arguments)
+    (family,) = options.family or [MIX]
+    require_family(family, options, [each.site or options.site or BAEKJOON for each in solvers])
+    plan = _plan(options, family, job.read_cases(solvers))
+    job.record(boards_hash=plan.digest())
+    checks = job.check(solvers, plan)
+
+    failed = [each for each in checks.finished() if _is_repairable(each, checks, job)]
+    if failed and len(solvers) == 1:
+        job.progress.counterexamples(job.result_so_far())
+    if failed:
+        _repair(failed, checks, job)
+
+
+def _plan(options: Options, family: str, cases: tuple[Case, ...]) -> Plan:
+    return Plan(
+        family,
+        options.cells,
+        options.seed,
+        options.rules,
+        boards=options.boards or (0 if cases else None),
+        patience=None if options.boards else _PATIENCE,
+        cases=cases,
+        larger=() if options.cells or cases or family != MIX else LARGER_SIZES,
+        saved_failures=options.save,
+    ).for_site(with_sizes(options.site, options.cells).name)
+
+
+def _is_repairable(result: SolverResult, checks: Checks, job: Job) -> bool:
     """A fault that comes and goes cannot show that an edit has cured it."""
-    return [
-        result
-        for result in checks.finished()
-        if result.failures and result.failures[0].recurs == "always" and result.form != "built-in"
-        if checks.checked[result.name].evidence.may_edit
-        if tree_of(checks.checked[result.name].loaded.solver.snapshot)
-    ]
+    if job.options.no_repair or not result.failures or result.failures[0].recurs != "always":
+        return False
+    solver = checks.evidence[result.name].loaded.solver
+    has_source = solver.kind != "built-in" and tree_of(solver.snapshot) is not None
+    return has_source and may_run_edits(solver, job.workspace)
 
 
-def repair_all(checks: Checks, workspace: Workspace, progress: Progress, jobs: int) -> list[Remark]:
-    """Add each repair that is found to its solver's result."""
-    from bench.diagnose.repair.search import RepairSearch
+def _repair(failed: list[SolverResult], checks: Checks, job: Job) -> None:
+    """Look for a repair of each solver. They share one budget of edits, and the cores."""
+    from bench.diagnose.repair.search import find_repair  # not sooner: most checks need none
 
-    failed = repairable(checks)
-    edits = min(EDITS, max(_FEWEST_EDITS, 2 * EDITS // len(failed)))
+    edits = min(_EDITS, max(_FEWEST_EDITS, 2 * _EDITS // len(failed)))
+    lanes = max(1, checks.lanes // len(failed))
 
     def repair(at: int, result: SolverResult) -> Remark | None:
-        progress.show(f"looking for a repair of {result.name}", at / len(failed))
-        checked = checks.checked[result.name]
-        tree = tree_of(checked.loaded.solver.snapshot)
-        assert tree
-        with suppress(OSError):  # the counterexample stands without a repair
-            search = RepairSearch(checked, result.failures, workspace, max(1, jobs // len(failed)))
-            if found := search.run(tree, edits):
-                solver = checked.loaded.solver
-                checks.results[result.name] = _with_repair(
-                    result, solver, found.source, found.boards
-                )
-                return None
-            if nearest := search.nearest:
-                checks.results[result.name] = _with_lead(result, nearest.line, *nearest.change)
-            if search.screening.is_stopped:
-                return Remark("copies-stopped")
-            if search.screening.built:
-                return Remark("no-repair", search.screening.built)
-        return Remark("no-search")
+        job.progress.show(f"looking for a repair of {result.name}", at / len(failed))
+        evidence = checks.evidence[result.name]
+        first, why_none = find_repair(evidence, result.failures, job.workspace, edits, lanes)
+        checks.update(result.name, failures=[first, *result.failures[1:]])
+        return why_none
 
-    with ThreadPoolExecutor(jobs) as pool:
+    with ThreadPoolExecutor(checks.lanes) as pool:
         unrepaired = list(filter(None, pool.map(repair, range(len(failed)), failed)))
     if len(failed) == 1:
-        return unrepaired
-    return [Remark("shared-search")] if unrepaired and edits < EDITS else []
-
-
-def _with_lead(result: SolverResult, line: int, old: str, new: str) -> SolverResult:
-    first, *others = result.failures
-    first = replace(first, lead=Repair(line=line, old=old, new=new))
-    if not first.line:
-        first = replace(first, line=line, code=old)
-    return replace(result, failures=[first, *others])
-
-
-def _with_repair(result: SolverResult, solver: Solver, source: str, boards: int) -> SolverResult:
-    """The repaired line becomes the failure's line, unless a blow-up has named one."""
-    assert solver.snapshot
-    first, *others = result.failures
-    old, name = solver.snapshot.text, solver.snapshot.path.name
-    if not first.blow_up:
-        line = patches.first_line(old, source)
-        first = replace(first, line=line, code=old.split("\n")[line - 1].strip())
-    first = replace(
-        first,
-        repair=patches.of_one_line(old, source, boards),
-        patch=patches.unified(one_line(name), solver.snapshot.files[name], old, source),
-        patch_boards=boards,
-    )
-    return replace(result, failures=[first, *others])
+        job.remark(*unrepaired)
+    elif unrepaired and edits < _EDITS:
+        job.remark(Remark("shared-search"))

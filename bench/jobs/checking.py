@@ -1,239 +1,188 @@
-"""Check a job's solvers side by side. One solver's trouble never costs another's result."""
+"""The step that every job begins with: check its solvers, side by side."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from bench.boards.plan import Plan
-from bench.check.evidence import Evidence, gather_evidence
-from bench.check.explain import explain_failure
+from bench.check.evidence import Evidence, gather_evidence, silent_refusal
+from bench.check.explain import explain_failures
 from bench.check.sweep import Effort
+from bench.diagnose.blow_up import find_hot_line
 from bench.diagnose.locate import locate_line
 from bench.formatting import one_line
+from bench.options import Options
 from bench.progress import Progress
-from bench.results.schema import Failure, Mode, SolverResult
+from bench.report.remarks import sentence
+from bench.results.schema import Failure, SolverResult
 from bench.runners.files_read import users_own
-from bench.runners.interface import (
-    CannotRun,
-    Fault,
-    Limits,
-    LoadedSolver,
-    Remark,
-    Runner,
-    usual_mode,
-)
+from bench.runners.interface import CannotRun, Limits, LoadedSolver, Remark, usual_mode
 from bench.runners.retry import ConcurrencyLimit, retry_if_flaky
-from bench.runners.sandbox import refusals
-from bench.runners.sandbox.policy import is_confined, is_isolated, may_run_edits
+from bench.runners.sandbox import is_confined, is_isolated, may_run_edits
 from bench.solvers.solver import Solver
 from bench.submissions import other_sites, warm
 from bench.submissions.languages import tree_of
 from bench.submissions.loading import load_solver
+from bench.system import machine
 from bench.system.workspace import Workspace
 from generators.sites import SITES
 
-_MOST_FAILURES = 3
-
-
-@dataclass(frozen=True)
-class Checked:
-    """A solver that could be run, and what its boards showed."""
-
-    loaded: LoadedSolver
-    runners: dict[Mode, Runner]  # as in `ways`, but with the usual one screened
-    plan: Plan
-    evidence: Evidence
-
-    def stop(self) -> None:
-        for runner in self.runners.values():
-            runner.stop()
-        self.loaded.stop()
-
-
-def check(loaded: LoadedSolver, plan: Plan, effort: Effort) -> Checked:
-    """Raises CannotRun if no board could be judged."""
-    runners = {**loaded.runners, usual_mode(loaded): loaded.quick_runner(warm.FRESH_BOARDS)}
-    return Checked(loaded, runners, plan, gather_evidence(loaded, runners, plan, effort))
-
-
-def failures(checked: Checked) -> Iterator[Failure]:
-    """The first finding decides the verdict. A further one must be beyond doubt."""
-    answered = checked.evidence.answered
-    for at, finding in enumerate(checked.evidence.findings[:_MOST_FAILURES]):
-        failure = explain_failure(finding, checked.loaded, checked.runners[finding.mode], answered)
-        if not at or failure.recurs == "always":
-            yield failure
-        if not at and failure.recurs != "always":
-            return
+_MOST_LANES = 8  # unless --jobs asks for more
 
 
 class Checks:
-    """Its results can be read at any time, and hold the solvers finished so far."""
+    """One solver's trouble never costs another's result, and each can be read once it is there."""
 
     def __init__(
         self,
         solvers: Sequence[Solver],
         plan: Plan,
-        limits: Limits,
-        jobs: int,
-        *,
-        any_site: bool = True,
+        options: Options,
+        workspace: Workspace,
+        progress: Progress,
     ) -> None:
-        """With `any_site`, a program may turn out to be for another site than it seemed."""
-        self.solvers, self._plan, self.limits, self._jobs = solvers, plan, limits, jobs
-        self._any_site, self._concurrency = any_site, ConcurrencyLimit(jobs)
+        self.solvers, self._plan = solvers, plan
+        self._workspace, self._progress = workspace, progress
+        self._limits = Limits(options.time_limit, options.memory_limit, options.threads)
+        self._any_site = options.site is None  # a program may be for another site than it seems
+        fitting = machine.boards_that_fit(max(plan.sizes, default=100))
+        self.lanes = max(1, min(options.jobs or min(_MOST_LANES, machine.cores()), fitting))
+        self._concurrency = ConcurrencyLimit(self.lanes)
         self._done = {solver.name: 0.0 for solver in solvers}  # the share of each one's boards
         self.results: dict[str, SolverResult] = {}
-        self.checked: dict[str, Checked] = {}
+        self.evidence: dict[str, Evidence] = {}  # for each solver that could be run
 
-    def run(self, workspace: Workspace, progress: Progress) -> None:
-        self._workspace, self._progress = workspace, progress
-        with ThreadPoolExecutor(self._jobs) as pool:
-            list(pool.map(self._finish, sorted(self.solvers, key=_length, reverse=True)))
+    def run(self) -> None:
+        with ThreadPoolExecutor(self.lanes) as pool:
+            list(pool.map(self._check, sorted(self.solvers, key=_length, reverse=True)))
 
     def finished(self) -> list[SolverResult]:
         return [self.results[s.name] for s in self.solvers if s.name in self.results]
+
+    def passed(self) -> dict[str, LoadedSolver]:
+        return {s.name: self.evidence[s.name].loaded for s in self.finished() if s.verdict == "ok"}
 
     def update(self, name: str, **fields: object) -> None:
         """Add to a solver's result what was learnt after its check."""
         self.results[name] = replace(self.results[name], **fields)
 
+    def fail(self, name: str, failure: Failure) -> None:
+        """Record that a solver which passed its check has failed since."""
+        self.update(name, verdict=failure.verdict, failures=[failure], notes=[], wrong_boards=1)
+
     def files_read(self) -> list[Path]:
         """The user's files that the solvers were seen to read."""
         paths: set[Path] = set()
-        for loaded in (each.loaded for each in list(self.checked.values())):
+        for loaded in (each.loaded for each in list(self.evidence.values())):
             tree = loaded.solver.old_tree
             paths.update(map(tree.today, loaded.files_read()) if tree else loaded.files_read())
         return users_own(paths, self._workspace.root) if paths else []
 
-    def _finish(self, solver: Solver) -> None:
+    def _check(self, solver: Solver) -> None:
+        """Run one solver on its boards, explain each failure, and look for its line."""
         self._show(solver, "starting", 0)
         try:
-            checked = self._in_its_own_form(solver)
-            solver = checked.loaded.solver
+            evidence = self._gather_for_its_site(solver)
+            solver = evidence.loaded.solver
             self._show(solver, "explaining", 0)
-            if checked.evidence.findings and tree_of(solver.snapshot):
-                checked.evidence.may_edit = may_run_edits(solver, self._workspace)
             try:
                 with self._concurrency.enter():
-                    result = _result(checked)
+                    failures = explain_failures(evidence, find_hot_line)
+                    located = [locate_line(failure, evidence.loaded) for failure in failures]
+                    result = _summarise(evidence, located, list(self._remarks(evidence)))
             finally:
-                checked.stop()
-            self.checked[solver.name] = checked
+                evidence.stop()
+            self.evidence[solver.name] = evidence
         except CannotRun as error:
             fault = error.fault
             result = replace(
                 _blank(solver), verdict=fault.verdict, detail=fault.detail, cause=fault.cause
             )
         except OSError as error:
-            result = replace(
-                _blank(solver), verdict="unavailable", detail=self._workspace.explain(error)
-            )
+            detail = self._workspace.explain(error)
+            result = replace(_blank(solver), verdict="unavailable", detail=detail)
         self.results[solver.name] = replace(result, confined=is_confined(solver, self._workspace))
         self._show(solver, "checked", 1)
 
-    def _in_its_own_form(self, solver: Solver) -> Checked:
+    def _gather_for_its_site(self, solver: Solver) -> Evidence:
+        """A program that fails at once is tried as a solution for other sites."""
         try:
-            checked = self._check(solver)
+            evidence = self._gather(solver)
         except CannotRun as error:  # a site's function may compile only with the site's driver
             may_differ = error.fault.verdict == "compile-error" and self._any_site and solver.site
-            if may_differ and (other := other_sites.other_form(solver, self._open, compiles=False)):
-                return self._check(other)
+            if may_differ and (other := other_sites.find_site(solver, self._load, compiles=False)):
+                return self._gather(other)
             other_sites.require_whole(solver, error.fault)
             raise
-        if not checked.loaded.in_process and checked.evidence.is_nearly_always_wrong:
-            checked.stop()
-            other_sites.require_whole(solver, checked.evidence.findings[0].fault)
-            other_sites.require_standard_input(
-                solver, self._open, may_run_edits(solver, self._workspace)
-            )
-            if self._any_site and (other := other_sites.other_form(solver, self._open)):
-                return self._check(other)
-        return checked
+        if not evidence.loaded.in_process and evidence.is_nearly_always_wrong:
+            evidence.stop()
+            may_edit = may_run_edits(solver, self._workspace)
+            other_sites.require_whole(solver, evidence.findings[0].fault)
+            other_sites.require_standard_input(solver, self._load, may_edit)
+            if self._any_site and (other := other_sites.find_site(solver, self._load)):
+                return self._gather(other)
+        return evidence
 
-    def _check(self, solver: Solver) -> Checked:
-        loaded, plan = self._open(solver), self._plan.for_site(solver.site)
-        total = len(loaded.runners) * (
-            len(plan.cases) + sum(plan.counts(usual_mode(loaded)).values())
-        )
+    def _gather(self, solver: Solver) -> Evidence:
+        loaded, plan = self._load(solver), self._plan.for_site(solver.site)
+        mode = usual_mode(loaded)
+        total = len(loaded.runners) * (len(plan.cases) + sum(plan.counts(mode).values()))
         effort = Effort(
             self._concurrency,
-            lanes=max(1, self._jobs // len(self.solvers)),
+            lanes=max(1, self.lanes // len(self.solvers)),
             thorough=True,
             advance=lambda boards: self._show(solver, "checking", boards / total),
         )
-        checked = check(loaded, plan, effort)
-        if is_isolated(solver, self._workspace) and (refusal := _silent_refusal(checked)):
-            checked.stop()
+        runners = {**loaded.runners, mode: loaded.quick_runner(warm.FRESH_BOARDS)}
+        evidence = gather_evidence(loaded, runners, plan, effort)
+        if is_isolated(solver, self._workspace) and (refusal := silent_refusal(evidence)):
+            evidence.stop()
             raise CannotRun(refusal)
-        return checked
+        return evidence
 
-    def _open(self, solver: Solver) -> LoadedSolver:
+    def _load(self, solver: Solver) -> LoadedSolver:
         return retry_if_flaky(
-            lambda: load_solver(solver, self._workspace, self.limits), self._concurrency
+            lambda: load_solver(solver, self._workspace, self._limits), self._concurrency
         )
+
+    def _remarks(self, evidence: Evidence) -> Iterator[Remark]:
+        loaded, solver = evidence.loaded, evidence.loaded.solver
+        yield from evidence.remarks
+        if not evidence.findings:
+            modes = [sweep.mode for sweep in evidence.sweeps]
+            if "sanitized" in evidence.runners and "sanitized" not in modes:
+                yield Remark("unsanitized")
+            for batch, _, _ in evidence.sweeps[0].kept[:1]:
+                yield from loaded.remarks(batch[0])
+        elif tree_of(solver.snapshot) and not may_run_edits(solver, self._workspace):
+            yield Remark("unsafe-to-edit")
+        if solver.chosen_line:
+            yield Remark("several", solver.chosen_line)
 
     def _show(self, solver: Solver, doing: str, more_done: float) -> None:
         self._done[solver.name] = min(1, self._done[solver.name] + more_done)
         self._progress.show(f"{doing} {solver.name}", sum(self._done.values()) / len(self.solvers))
 
 
-def _result(checked: Checked) -> SolverResult:
-    evidence = checked.evidence
-    found = [locate_line(failure, checked.loaded) for failure in failures(checked)]
-    if not (found or checked.loaded.in_process):
-        evidence.remarks += _remarks_on_a_pass(checked)
-    if not evidence.may_edit:
-        evidence.remarks.append(Remark("unsafe-to-edit"))
-    if line := checked.loaded.solver.chosen_line:
-        evidence.remarks.append(Remark("several", line))
-    widest, last = max(evidence.sweeps, key=lambda swept: swept.boards), evidence.sweeps[-1]
+def _summarise(evidence: Evidence, failures: list[Failure], remarks: list[Remark]) -> SolverResult:
+    widest, last = max(evidence.sweeps, key=lambda sweep: sweep.boards), evidence.sweeps[-1]
     return replace(
-        _blank(checked.loaded.solver),
-        verdict=found[0].verdict if found else "ok",
-        failures=found,
+        _blank(evidence.loaded.solver),
+        verdict=failures[0].verdict if failures else "ok",
+        failures=failures,
+        notes=list(map(sentence, remarks)),
         boards=widest.boards,
-        boards_by_mode={swept.mode: swept.boards for swept in evidence.sweeps},
+        boards_by_mode={sweep.mode: sweep.boards for sweep in evidence.sweeps},
         boards_by_family=dict(sorted(widest.origins.items(), key=lambda item: (-item[1], item[0]))),
         sizes=sorted(+widest.sizes),
         larger_boards=evidence.larger,
         screened=evidence.sweeps[0].screened,
-        wrong_boards=max(last.wrong + last.stopped, bool(found)),
+        wrong_boards=max(last.wrong + last.stopped, bool(failures)),
         untried_cases=evidence.untried_cases,
-        compiler=one_line(checked.loaded.compiler),
+        compiler=one_line(evidence.loaded.compiler),
     )
-
-
-def _silent_refusal(checked: Checked) -> Fault | None:
-    """A solver may go on after the sandbox has refused it something, and then fail for that.
-
-    A board that it got right is the control, unless it gives one answer to every board. One whose
-    answers vary and are all wrong was plainly not stopped.
-    """
-    if not checked.evidence.findings:
-        return None
-    finding, answered = checked.evidence.findings[0], checked.evidence.sweeps[0].answered
-    fault, snapshot = finding.fault, checked.loaded.solver.snapshot
-    is_stuck = len({got for _, got, _ in answered}) <= 1
-    passed = next((board for board, got, right in answered if got == right and not is_stuck), None)
-    if not is_stuck and fault.verdict != "crash" and not isinstance(fault.got, str):
-        from bench.submissions.harmless import is_harmless
-
-        if fault.verdict != "wrong" or passed is None or (snapshot and is_harmless(snapshot)):
-            return None
-    refusal = checked.loaded.refusal(finding.board, passed)
-    return refusal and refusals.with_failure(refusal, fault)
-
-
-def _remarks_on_a_pass(checked: Checked) -> Iterator[Remark]:
-    swept = [swept.mode for swept in checked.evidence.sweeps]
-    if "sanitized" in checked.runners and "sanitized" not in swept:
-        yield Remark("unsanitized")
-    for batch, _, _ in checked.evidence.sweeps[0].kept[:1]:
-        yield from checked.loaded.remarks(batch[0])
 
 
 def _length(solver: Solver) -> int:

@@ -1,184 +1,233 @@
-"""What `check` and `run` share: however a job ends, what was finished is kept."""
+"""What every job shares: its opening steps, and keeping what was finished however it ends."""
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from time import monotonic
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from bench import options
 from bench.boards import cases
-from bench.diagnose.repair import patches
+from bench.boards.chunks import Case
+from bench.boards.plan import Plan
 from bench.errors import InputError
 from bench.formatting import list_first, one_line, pluralise
 from bench.jobs.checking import Checks
+from bench.jobs.result import Interrupted, Result, Stopped
+from bench.options import Options, parse_options, refuse_inputs
 from bench.progress import Progress
 from bench.report import remarks
 from bench.report.commands import command_line
-from bench.results import store
+from bench.results import schema, store
 from bench.results.local_paths import without_local_paths
-from bench.results.schema import Failure, Result, SolverResult
-from bench.runners.interface import CannotRun
-from bench.runners.sandbox.policy import is_isolated, shortcomings
-from bench.solvers import saved_sources
-from bench.solvers.arguments import Resolver
+from bench.runners.interface import CannotRun, Remark
+from bench.runners.sandbox import shortcomings
+from bench.solvers import names, saved_sources
+from bench.solvers.arguments import SolverArgument
 from bench.solvers.solver import Solver
+from bench.submissions.resolver import SubmissionResolver
 from bench.system import files, machine
 from bench.system.interrupts import interruptibly
 from bench.system.workspace import Workspace
-from generators import lazy, text
-from generators.sites import BAEKJOON, forms_of
+from generators import lazy
+from generators.sites import SITES
+
+Arguments = Sequence[SolverArgument | Mapping[str, SolverArgument]]
+
+_Given = TypeVar("_Given")
 
 
-@dataclass
-class Job:
-    workspace: Workspace
-    checks: Checks
-    resolver: Resolver
-    progress: Progress
-    save: bool  # in .bench/
-    json: Path | None
-    case_files: Sequence[Path] = ()
-    opened: Mapping[str, saved_sources.FileContents] = field(
-        default_factory=dict
-    )  # to be kept, by each solver
-    notes: list[str] = field(default_factory=list)  # to be kept with the result
-    error: BaseException | None = None  # what ended it early, or kept the copy from being written
+def conduct(
+    command: str,
+    steps: "Callable[[Job, _Given], None]",
+    solvers: _Given,
+    /,
+    _progress: Progress | None = None,
+    **keywords: object,
+) -> Result:
+    """Run a job's steps, and then build and save its result, even if they were cut short."""
+    options, progress = parse_options(command, keywords), _progress or Progress()
+    with Workspace(progress.compiling, options.confines) as workspace:
+        job = Job(command, options, workspace, progress)
 
-    def conduct(self, work: Callable[[], None], so_far: Callable[[], Result]) -> Result:
-        """Raises InputError at once if the result would be written over one of the job's inputs."""
-        options.spare_inputs("--json", self.json, self._inputs())
-        stopped_by = ""
-        with _announcing_numba(self.progress):
+        def work() -> None:
             try:
+                steps(job, solvers)
+            finally:
+                if workspace.is_closed:  # it was interrupted, and may have written more since
+                    shutil.rmtree(workspace.root, ignore_errors=True)
+
+        try:
+            with lazy.announcing(progress.compiling):
                 interruptibly(work)
-            except BaseException as error:
-                self.error, stopped_by = error, _explained(error, self.workspace)
+        except BaseException as error:
+            if job.checks is None:
+                raise
+            job.error = error
         # Before the workspace closes: that kills solvers, which would look like a crash.
-        result, inputs = so_far(), self._inputs()
-        if isinstance(self.error, InputError):
-            stopped_by = str(self.error)
+        result = Result.of(job.finish(), options.full)
+    if isinstance(job.error, KeyboardInterrupt):
+        raise Interrupted(result) from None
+    if job.error:
+        raise Stopped(result.stopped_by or str(job.error), result) from job.error
+    return result
+
+
+class Job:
+    """A job in progress. Its steps record what they learn here, as soon as they learn it."""
+
+    def __init__(
+        self, command: str, options: Options, workspace: Workspace, progress: Progress
+    ) -> None:
+        self.options, self.workspace, self.progress = options, workspace, progress
+        self.resolver = SubmissionResolver(workspace, progress.note, options.site, options.cflags)
+        self.checks: Checks | None = None
+        self.began = monotonic()
+        self.sources: dict[str, saved_sources.FileContents] = {}  # to save for `@last`, by solver
+        self.error: BaseException | None = None  # what ended it early, or kept a file unwritten
+        self._notes: list[str] = []
+        self._case_files: list[Path] = []
+        self._last_steps: list[Callable[[], None]] = []
+        self._record = schema.Result(
+            format=schema.FORMAT,
+            kind="run" if command == "run" else "check",
+            seed=options.seed,
+            rules=options.rules,
+            solvers=[],
+        )
+
+    def find_solvers(self, arguments: Arguments) -> list[Solver]:
+        """The solvers that were named, with any commands. By default, all the registered ones."""
+        commands = self.options.command
+        found = self.resolver.solvers(arguments or ([] if commands else ["all"]))
+        return names.make_distinct([*found, *map(self.resolver.command, commands)])
+
+    def read_cases(self, solvers: Sequence[Solver]) -> tuple[Case, ...]:
+        """The user's own boards, which must obey the rules of the solvers' sites."""
+        site, note = self.options.site, self.progress.note
+        found = tuple(case for path in self.options.cases for case in cases.read(path, site, note))
+        self._case_files = [file for path in self.options.cases for file in cases.files_of(path)]
+        if self.options.rules == "contest":
+            for each in {solver.site for solver in solvers if solver.site}:
+                cases.require_rules(found, each)
+        return found
+
+    def check(self, solvers: Sequence[Solver], plan: Plan) -> Checks:
+        """Check the solvers. From here on, the job has a result however it ends."""
+        checks = Checks(solvers, plan, self.options, self.workspace, self.progress)
+        refuse_inputs("--json", self.options.json, self._inputs(checks))
+        has_programs = any(solver.site and SITES[solver.site].any_size for solver in solvers)
+        if has_programs and set(self.options.cells) - {100} and self._record.kind != "run":
+            self.progress.note("Beyond 100 cells, a program must read a first line of `N M CELLS`.")
+        self.checks = checks
+        checks.run()
+        return checks
+
+    def record(self, **fields: Any) -> None:
+        """Set fields of the result."""
+        self._record = replace(self._record, **fields)
+
+    def remark(self, *found: Remark) -> None:
+        """Add notes on the job as a whole to the result."""
+        self._notes += map(remarks.sentence, found)
+
+    def always(self, step: Callable[[], None]) -> None:
+        """Have a step run at the end, even if the job is interrupted."""
+        self._last_steps.append(step)
+
+    def result_so_far(self) -> schema.Result:
+        solvers = self.checks.finished() if self.checks else []
+        return without_local_paths(replace(self._record, solvers=solvers))
+
+    def finish(self) -> schema.Result:
+        """Complete the result, and save it wherever the options say."""
+        assert self.checks
+        stopped_by = _describe(self.error, self.workspace) if self.error else ""
+        self.record(interrupted=self.error is not None, stopped_by=one_line(stopped_by))
+        for step in self._last_steps:
+            step()
+        result, inputs = self.result_so_far(), self._inputs(self.checks)
+        solvers = {solver.name: solver for solver in self.checks.solvers}
         result = replace(
             result,
+            solvers=[self._with_replays(solvers[each.name], each) for each in result.solvers],
             created=datetime.now(UTC).isoformat(timespec="seconds"),
             machine=machine.description(),
             versions=machine.versions(),
-            notes=list(map(one_line, self._notes(result))),
+            notes=list(map(one_line, self._all_notes(result, solvers))),
             skipped=self.resolver.skipped,
             inputs=sorted(map(store.input_name, inputs)),
-            interrupted=self.error is not None,
-            stopped_by=one_line(stopped_by),
         )
-        result = self.with_replays(result, self.progress.note)
-        if result.solvers:
-            self._store(result, inputs)
+        if result.solvers and self.options.save:
+            self._save(result, self.checks.solvers)
+        if result.solvers and self.options.json:
+            self._write_copy(result, self.options.json, inputs)
         return result
 
-    def with_replays(self, result: Result, note: Callable[[str], None] = lambda _: None) -> Result:
-        by_name = {solver.name: solver for solver in self.checks.solvers}
-        solvers = [
-            replace(
-                s, failures=[self._replayable(f, by_name[s.name], s.site, note) for f in s.failures]
-            )
-            for s in result.solvers
-        ]
-        return without_local_paths(replace(result, solvers=solvers))
-
-    def _inputs(self) -> set[Path]:
+    def _inputs(self, checks: Checks) -> set[Path]:
         """The user's files that the job reads. Some are known only once a solver has run."""
-        named = (path for solver in self.checks.solvers for path in _named_by(solver))
-        paths = [*filter(_is_no_result, named), *self.resolver.inputs, *self.case_files]
-        paths += [*filter(None, (s.path for s in self.checks.solvers)), *self.checks.files_read()]
+        named = (path for solver in checks.solvers for path in _named_by(solver))
+        paths = [*filter(_is_no_result, named), *self.resolver.inputs, *checks.files_read()]
+        paths += [solver.path for solver in checks.solvers if solver.path]
+        paths += self._case_files
         return {Path(os.path.abspath(path)) for path in paths if os.path.isfile(path)}  # noqa: PTH100, PTH113
 
-    def _notes(self, result: Result) -> Iterator[str]:
+    def _all_notes(self, result: schema.Result, solvers: Iterable[str]) -> Iterator[str]:
         yield from self.resolver.renames
         yield from (f"{each.name} {each.reason}" for each in self.resolver.skipped)
-        yield from self.notes
+        yield from self._notes
         yield from map(remarks.sentence, shortcomings(self.workspace))
         finished = {solver.name for solver in result.solvers}
-        if left := [solver.name for solver in self.checks.solvers if solver.name not in finished]:
+        if left := [name for name in solvers if name not in finished]:
             yield f"{pluralise(len(left), 'solver')} got no verdict: {list_first(left, 200)}."
 
-    def _replayable(
-        self, failure: Failure, solver: Solver, site: str | None, note: Callable[[str], None]
-    ) -> Failure:
-        """Save the board and give the command that tries it, or else the command that found it."""
-        if not self.save:
-            return failure
-        arguments, apply = list(self.progress.arguments), ""
-        try:
-            store.prepare_folder()
-            path = cases.save_failure(solver.stem, failure.input or failure.board)
-            apply = _saved_patch(failure, solver, path)
-            holds_it_all = failure.recurs != "after-other-boards" or failure.mode == "together"
-            if holds_it_all and solver.words:
-                arguments = ["check", *solver.words, "--cases", str(path)]
-                arguments += self._conditions(failure, solver, site)
-        except OSError as error:
-            note(f"{solver.name}'s board was not saved in {cases.FAILURES}: {error.strerror}.")
-        command = command_line("ladderbench", *arguments) if arguments else ""
-        return replace(failure, replay=command, apply=apply)
+    def _with_replays(self, solver: Solver, result: schema.SolverResult) -> schema.SolverResult:
+        if not (result.failures and self.options.save):
+            return result
+        from bench.jobs.replay import with_replay
 
-    def _conditions(self, failure: Failure, solver: Solver, site: str | None) -> Iterator[str]:
-        if site and site != BAEKJOON:
-            yield from ("--site", site)
-        if site and all(form.broken_rule(text.parse(failure.board)) for form in forms_of(site)):
-            yield from ("--rules", "open")
-        if self.checks.limits.time:
-            yield from ("--time-limit", f"{self.checks.limits.time:g}")
-        if self.checks.limits.memory:
-            yield from ("--memory-limit", str(self.checks.limits.memory))
-        if solver.cflags:
-            yield f"--cflags={solver.cflags}"
-        if self.workspace.confines == "nothing":
-            yield "--no-sandbox"
-        elif solver.is_a_module and not solver.version and is_isolated(solver, self.workspace):
-            yield "--sandbox"  # or naming it would make it the user's own
-
-    def _store(self, result: Result, inputs: set[Path]) -> None:
-        what, way_out = (
-            f"The result was not saved in {store.RUNS}",
-            " --json PATH saves it elsewhere.",
-        )
+        typed = self.progress.arguments
         try:
-            if self.save:
-                path = store.save(result)
-                self.progress.saved(path)
-                what, way_out = (
-                    f"Its sources were not kept in {saved_sources.SOURCES}",
-                    " @last needs them.",
-                )
-                if result.kind == "run":
-                    saved_sources.save(path, result, self.checks.solvers, self.opened)
+            failures = [
+                with_replay(f, solver, result, self.options, typed) for f in result.failures
+            ]
         except OSError as error:
-            self.progress.note(f"{what}: {error.strerror}.{way_out}")
+            self.progress.note(
+                f"{solver.name}'s board was not saved in {cases.FAILURES}: {error.strerror}."
+            )
+            replay = command_line("ladderbench", *typed) if typed else ""
+            failures = [replace(failure, replay=replay) for failure in result.failures]
+        return replace(result, failures=failures)
+
+    def _save(self, result: schema.Result, solvers: Sequence[Solver]) -> None:
         try:
-            options.spare_inputs("--json", self.json, inputs)
-            if self.json:
-                files.replace(self.json, store.encode(result))
+            path = store.save(result)
+        except OSError as error:
+            lost = f"The result was not saved in {store.RUNS}: {error.strerror}."
+            self.progress.note(f"{lost} --json PATH saves it elsewhere.")
+            return
+        self.progress.saved(path)
+        try:
+            if result.kind == "run":
+                saved_sources.save(path, result, solvers, self.sources)
+        except OSError as error:
+            lost = f"Its sources were not kept in {saved_sources.SOURCES}: {error.strerror}."
+            self.progress.note(f"{lost} @last needs them.")
+
+    def _write_copy(self, result: schema.Result, path: Path, inputs: set[Path]) -> None:
+        try:
+            refuse_inputs("--json", path, inputs)
+            files.replace(path, store.encode(result))
         except InputError as error:
             self.error = self.error or error
         except OSError as error:
-            trouble = InputError(f"the result was not saved as {self.json}: {error.strerror}")
+            trouble = InputError(f"the result was not saved as {path}: {error.strerror}")
             self.error = self.error or trouble
-
-
-def _saved_patch(failure: Failure, solver: Solver, beside: Path) -> str:
-    """The command that applies it. An old version's repair may not suit today's file."""
-    if not (failure.patch and solver.path and solver.snapshot) or solver.version:
-        return ""
-    content = patches.as_bytes(failure.patch, solver.snapshot.files[solver.path.name])
-    if content is None or solver.path.suffix == ".ipynb":
-        return ""
-    files.replace(patch := beside.with_suffix(".patch"), content)
-    typed = "".join(solver.source.rpartition(solver.path.name)[:2])
-    file = os.path.normpath(typed or solver.path)
-    return command_line("patch", f"./{file}" if file[0] == "-" else file, str(patch))
 
 
 def _named_by(solver: Solver) -> Iterator[Path]:
@@ -196,30 +245,12 @@ def _is_no_result(path: Path) -> bool:
     return True
 
 
-def with_notes(checks: Checks) -> list[SolverResult]:
-    """The solvers that are finished, with their remarks put into words."""
-    checked = dict(checks.checked)
-    return [
-        replace(each, notes=list(map(remarks.sentence, checked[each.name].evidence.remarks)))
-        if each.name in checked
-        else each
-        for each in checks.finished()
-    ]
-
-
-@contextmanager
-def _announcing_numba(progress: Progress) -> Iterator[None]:
-    """The board generators are compiled in this process."""
-    lazy.on_compiling.append(progress.compiling)
-    try:
-        yield
-    finally:
-        lazy.on_compiling.remove(progress.compiling)
-
-
-def _explained(error: BaseException, workspace: Workspace) -> str:
+def _describe(error: BaseException, workspace: Workspace) -> str:
+    """What stopped a job, or nothing if it was a signal."""
     if isinstance(error, KeyboardInterrupt):
         return ""
+    if isinstance(error, InputError):
+        return str(error)
     if isinstance(error, OSError):
         return workspace.explain(error)
     if isinstance(error, MemoryError):

@@ -7,7 +7,8 @@ from typing import Self
 from msgspec.structs import asdict
 
 from bench import options
-from bench.report import comparison, document, warnings
+from bench.report import comparison, warnings
+from bench.report.formats import terminal
 from bench.results import schema, store
 from bench.stats import gate
 from bench.stats.compare import Change, Changes
@@ -46,12 +47,12 @@ class Result(schema.Result, frozen=True, kw_only=True, dict=True):
         return status or (2 if any(warnings.gaps(self)) else 0)
 
     def save(self, path: options.StrPath) -> None:
-        options.destination("save", path)
-        options.spare_inputs("save", path, store.inputs_of(self, Path(path)))
+        options.output_file("save", path)
+        options.refuse_inputs("save", path, store.inputs_of(self, Path(path)))
         files.replace(Path(path), store.encode(self))
 
     def __str__(self) -> str:
-        return document.render(self, full=self._is_full).rstrip("\n")
+        return terminal.render(self, full=self._is_full).rstrip("\n")
 
     def __repr__(self) -> str:
         verdicts = ", ".join(f"{solver.name} {solver.verdict}" for solver in self.solvers)
@@ -89,7 +90,7 @@ class Comparison:
         return 0 if self.changes and not self._found.incomparable else 2
 
     def text(self, width: int = 80, colour: bool = False) -> str:
-        return document.render_blocks(comparison.blocks(self._found, self._gate), width, colour)
+        return terminal.render_blocks(comparison.blocks(self._found, self._gate), width, colour)
 
     def __str__(self) -> str:
         return self.text().rstrip("\n")

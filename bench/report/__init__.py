@@ -10,21 +10,21 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Format:
-    module: str  # in this package; it is imported only when it is used
+    module: str  # in `formats/`; it is imported only when it is used
     suffixes: tuple[str, ...] = ()
     function: str = "render"  # from a result to str or bytes
     needs_timings: bool = False
 
 
 FORMATS = {
-    "table": Format("document", (".txt",)),
-    "markdown": Format("formats.markdown", (".md", ".markdown")),
-    "csv": Format("formats.spreadsheet", (".csv",)),
-    "excel-csv": Format("formats.spreadsheet", function="render_for_excel"),
-    "html": Format("formats.page", (".html", ".htm")),
-    "svg": Format("formats.chart", (".svg",), "render_svg", needs_timings=True),
-    "png": Format("formats.chart", (".png",), "render_png", needs_timings=True),
-    "pytest-benchmark": Format("formats.pytest_benchmark", (".json",), needs_timings=True),
+    "table": Format("terminal", (".txt",)),
+    "markdown": Format("markdown", (".md", ".markdown")),
+    "csv": Format("spreadsheet", (".csv",)),
+    "excel-csv": Format("spreadsheet", function="render_for_excel"),
+    "html": Format("page", (".html", ".htm")),
+    "svg": Format("chart", (".svg",), "render_svg", needs_timings=True),
+    "png": Format("chart", (".png",), "render_png", needs_timings=True),
+    "pytest-benchmark": Format("pytest_benchmark", (".json",), needs_timings=True),
 }
 
 
@@ -32,6 +32,6 @@ def render(name: str, result: "Result") -> bytes:
     from bench.results.local_paths import without_local_paths
 
     form = FORMATS[name]
-    module = import_module(f"{__name__}.{form.module}")
+    module = import_module(f"{__name__}.formats.{form.module}")
     content: str | bytes = getattr(module, form.function)(without_local_paths(result))
     return content.encode() if isinstance(content, str) else content

@@ -5,28 +5,38 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
-from bench.formatting import duration, figure, join_with_and, list_first, one_line, pluralise
+from bench.formatting import duration, figure, join_with_and, list_first, pluralise
 from bench.report import rankings, summary
 from bench.report.rankings import WorkloadKey, workload
 from bench.results.schema import Result, SolverResult, Timing
-from bench.stats.ratio import Ratio, speedup
+from bench.stats.ratio import Ratio, are_paired, speedup
 
 
 def sentence(result: Result) -> str:
     own = [s for s in result.solvers if s.name != result.baseline and s.verdict != "unavailable"]
     if versions := summary.history(result):
-        return one_line(_of_a_history(result, versions))
+        return _of_a_history(result, versions)
     if len(own) > 1:
-        return one_line(f"{_who_is_right(result)} {_who_is_fastest(result)}".strip())
+        return f"{_who_is_right(result)} {_who_is_fastest(result)}".strip()
     solver = next(iter(own or result.solvers), None)
     if solver is None or solver.verdict != "ok":
         return ""  # its own story says so
     right = f"{solver.source or solver.name} is right on {pluralise(solver.boards, 'board')}"
     rows = [t for t in result.timings if t.solver == solver.name != result.baseline and t.speedup]
-    return one_line(f"{right}, and {_speed(rows, str(result.baseline))}." if rows else f"{right}.")
+    return f"{right}, and {_speed(rows, str(result.baseline))}." if rows else f"{right}."
 
 
-def remarks(result: Result) -> Iterator[str]:
+def untimed(result: Result) -> Iterator[str]:
+    """Name the user's solvers that passed but are in no table."""
+    placed = {row.solver for row in result.timings} | {row.solver for row in result.left_out}
+    names = [
+        s.name for s in result.solvers if s.verdict == "ok" and s.source and s.name not in placed
+    ]
+    if names and result.timings and not result.interrupted:
+        yield f"Not timed, for want of the mode that was asked for: {list_first(names, 4)}."
+
+
+def caveats(result: Result) -> Iterator[str]:
     """What a reader of the one table must also know."""
     reasons: dict[tuple[str, str], list[WorkloadKey]] = {}
     for row in result.left_out:
@@ -34,10 +44,6 @@ def remarks(result: Result) -> Iterator[str]:
     for (name, _), places in reasons.items():
         first = next(r for r in result.left_out if (r.solver, workload(r)) == (name, places[0]))
         yield f"{name} is left out {_where(places)}: {first.reason.rstrip('.')}."
-    placed = {row.solver for row in result.timings} | {row.solver for row in result.left_out}
-    untimed = (s for s in result.solvers if s.verdict == "ok" and s.source and s.name not in placed)
-    if result.timings and not result.interrupted and (names := [solver.name for solver in untimed]):
-        yield f"Not timed, for want of the mode that was asked for: {list_first(names, 4)}."
     if result.timings and not any(timing.speedup for timing in result.timings):
         yield f"There are no speed-ups, because the baseline, {result.baseline}, has no times."
     yield from rankings.remedy(result.timings)
@@ -98,7 +104,7 @@ def _of_a_history(result: Result, versions: Sequence[SolverResult]) -> str:
     rows = []
     for column in summary.by_workload(result).values():
         old, new = column.get(first), column.get(last)
-        if old and new and rankings.are_paired(old, new):
+        if old and new and are_paired(old.samples, new.samples):
             assert old.samples and new.samples
             rows.append(_judged(new, speedup(new.samples, old.samples)))
     return f"{told} The last of them, {last}, is {_speed(rows, first)}." if rows else told

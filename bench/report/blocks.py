@@ -1,9 +1,10 @@
-"""The parts of a report, as plain printable strings, for each format to lay out in its own way."""
+"""The parts that every report is built of. Their text is raw, and each printer escapes it."""
 
 from dataclasses import dataclass, field
 from typing import Literal
 
 from bench.results.schema import Timing
+from generators import Board
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     timings: list[Timing] = field(default_factory=list)  # one for each row of a ranking
     wide: bool = False  # no column may be dropped, so it goes on in a further grid if it must
+    needs_title: bool = True  # unless the sentence before it says what it is
 
 
 def is_a_winner(column: Column, cell: str) -> bool:
@@ -44,9 +46,61 @@ def is_a_winner(column: Column, cell: str) -> bool:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
-    tone: Literal["plain", "quiet", "good", "warning", "bad", "answer", "command", "board"] = (
-        "plain"
-    )
+    tone: Literal["plain", "quiet", "strong", "answer", "good", "warning", "bad"] = "plain"
 
 
-Block = Table | Paragraph
+@dataclass(frozen=True)
+class Code:
+    """Preformatted lines."""
+
+    text: str
+    title: str = ""  # for formats that have room for one
+
+
+@dataclass(frozen=True)
+class ShellCommand:
+    """A line to paste, which is never wrapped."""
+
+    text: str
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Diff:
+    lines: list[tuple[str, str]]  # "-" or "+", and the whole line
+
+
+@dataclass(frozen=True)
+class BoardFigure:
+    """A board, drawn with a best route."""
+
+    board: Board
+    columns: int = 10
+    text: str = ""  # to show beside it, in formats that have room
+
+
+@dataclass(frozen=True)
+class Card:
+    """What there is to say of one solver, or of one of its failures."""
+
+    verdict: str
+    title: str
+    blocks: list["Block"]
+    remedy: list["Block"] = field(default_factory=list)  # its repair and its commands
+
+
+@dataclass(frozen=True)
+class Details:
+    """What a short report folds away, or leaves out if its format cannot fold."""
+
+    title: str
+    blocks: list["Block"]
+    is_open: bool
+
+
+@dataclass(frozen=True)
+class Chart:
+    """The place for the picture of a run, in formats that draw one."""
+
+
+Block = Paragraph | Table | Code | ShellCommand | Diff | BoardFigure | Card | Details | Chart

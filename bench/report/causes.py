@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from bench.boards.traits import TRAITS
 from bench.formatting import join_with_and, pluralise
 from bench.results.schema import Divergence, Failure, Pattern, SolverResult
 from generators import Board, reference
@@ -39,10 +40,8 @@ def explain(solver: SolverResult, failure: Failure, board: Board | None) -> Iter
     if lines := failure.debug_lines:
         numbers = f"line{'s' if lines[1:] else ''} {join_with_and(list(map(str, lines)))}"
         yield f"Without what is printed on {numbers}, the output is one number, as it must be."
-    if failure.mistake:
-        alike, compared = (
-            (failure.match.alike, failure.match.compared) if failure.match else (tried, tried)
-        )
+    if failure.mistake and failure.match:
+        alike, compared = failure.match.alike, failure.match.compared
         share = f"all {alike:,}" if alike == compared else f"{alike:,} of {compared:,}"
         lesson = failure.lesson[:1].lower() + failure.lesson[1:]
         yield f"On {share} boards it answers like {failure.mistake}: {lesson}"
@@ -104,18 +103,8 @@ def _pattern(pattern: Pattern) -> str:
         if pattern.wrong_with == pattern.boards_with:
             return f"It is always {error}, on all {boards}."
         return f"It is {error} on {pattern.wrong_with:,} of {boards}."
-    described = {
-        "unreachable": "whose goal cannot be reached",
-        "ladders-taken": f"whose best route takes {pluralise(value, 'ladder')} or more",
-        "snakes-taken": f"whose best route takes {pluralise(value, 'snake')} or more",
-        "rolls": f"that need {pluralise(value, 'roll')} or more",
-        "ladders": f"with {pluralise(value, 'ladder')} or more",
-        "snakes": f"with {pluralise(value, 'snake')} or more",
-        "jumps": f"with {pluralise(value, 'jump')} or more",
-        "starts-in-a-row": f"with {value} starts or more in a row",
-        "jump-to-goal": "whose best route reaches the goal by a jump",
-        "short-last-roll": "whose best route ends with a roll below six",
-    }.get(pattern.kind, "of one kind")
+    trait = TRAITS.get(pattern.kind)
+    described = trait.phrase(trait.after_boards, value) if trait else "of one kind"
     return (
         f"It is wrong on {pattern.wrong_with:,} of {boards} {described}, and on "
         f"{pattern.wrong_without:,} of the other {pattern.boards_without:,}."

@@ -5,7 +5,7 @@ from bench.formatting import one_line
 from bench.results.schema import SolverResult
 
 
-def naming(solver: SolverResult) -> list[str]:
+def solver_arguments(solver: SolverResult) -> list[str]:
     """The words for a solver. Naming a module alone would take it out of the sandbox."""
     is_at_risk = solver.confined and solver.site is None and "@" not in solver.name
     return [solver.source or solver.name, *["--sandbox"] * is_at_risk]

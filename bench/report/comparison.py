@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bench.formatting import duration, join_with_and, list_first, one_line, percent, pluralise
+from bench.formatting import duration, join_with_and, list_first, percent, pluralise
 from bench.report import rankings
-from bench.report.blocks import VERDICT, Block, Column, Paragraph, Table
+from bench.report.blocks import VERDICT, Block, Column, Paragraph, ShellCommand, Table
 from bench.report.commands import command_line
 from bench.report.verdicts import source_version
 from bench.results import store
@@ -33,7 +33,7 @@ def blocks(found: Changes, gate: Gate | None) -> Iterator[Block]:
     for which, path, result in zip(
         ["old", "new"], found.paths, [found.old, found.new], strict=True
     ):
-        yield Paragraph(one_line(f"{which}: {_described(path, result)}"))
+        yield Paragraph(f"{which}: {_described(path, result)}")
     for each in dict.fromkeys(rankings.workload(change.new) for change in found.changes):
         rows = [_row(change) for change in found.changes if rankings.workload(change.new) == each]
         yield Table(rankings.title(each), _COLUMNS, rows)
@@ -48,20 +48,19 @@ def blocks(found: Changes, gate: Gate | None) -> Iterator[Block]:
     for which, timings in ("old", found.only_old), ("new", found.only_new):
         for solver in dict.fromkeys(timing.solver for timing in timings):
             places = "; ".join(_place(timing) for timing in timings if timing.solver == solver)
-            yield Paragraph(one_line(f"Only in the {which} run: {solver} ({places})"))
-    yield from (Paragraph(one_line(text), "warning") for text in _differences(found))
+            yield Paragraph(f"Only in the {which} run: {solver} ({places})")
+    yield from (Paragraph(text, "warning") for text in _differences(found))
     was_right = {solver.name for solver in found.old.solvers if solver.verdict == "ok"}
     for each_solver in found.new.solvers:
         if each_solver.failed and each_solver.name in was_right:
             broken = f"{each_solver.name} has stopped being right: {each_solver.verdict}."
-            yield Paragraph(one_line(broken), "bad")
+            yield Paragraph(broken, "bad")
     if gate:
         yield from _race(found, [row[0] for row in gate.rows_that_are("undecided")], gate)
+        yield from gate_verdict(gate)
     else:
         doubtful = [change.new for change in found.changes if change.judgement == "inconclusive"]
         yield from _race(found, doubtful, gate)
-    if gate:
-        yield from gate_verdict(gate)
 
 
 def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
@@ -72,19 +71,19 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
         return
     for row in gate.rows_that_are("slower"):
         slower = f"{row[0].solver} is more than {limit} slower: {_place(row[0])}: {_moved(row)}."
-        yield Paragraph(one_line(slower), "bad")
+        yield Paragraph(slower, "bad")
     failed = [solver.name for solver in gate.failed]
     for name in dict.fromkeys(timing.solver for timing in gate.lost if timing.solver not in failed):
         places = "; ".join(_place(timing) for timing in gate.lost if timing.solver == name)
         lost = f"{name} has no time where {gate.baseline or 'the old run'} has one: {places}."
         if gate.baseline:
             lost += " A solver must have every mode and size that the baseline has."
-        yield Paragraph(one_line(lost), "bad")
+        yield Paragraph(lost, "bad")
     for name in failed:
         broken = f"{name} has failed its check"
         if name == gate.baseline:
             broken += ", so there is no baseline to compare with"
-        yield Paragraph(one_line(f"{broken}."), "bad")
+        yield Paragraph(f"{broken}.", "bad")
     if gate.verdict == "fails":
         yield Paragraph("The gate fails.", "bad")
     elif gate.verdict == "cannot-judge":
@@ -93,17 +92,17 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
     elif gate.deleted_solvers:
         gone = f"that revision has {list_first(gate.deleted_solvers, 3)}, which is gone today"
         way_out = "If that became this solver, give its old name in --baseline."
-        yield Paragraph(one_line(f"There is no {gate.absent_baseline}, but {gone}. {way_out}"))
+        yield Paragraph(f"There is no {gate.absent_baseline}, but {gone}. {way_out}")
         yield Paragraph("With no old version to compare with, the gate is undecided.", "warning")
     elif gate.verdict == "undecided":
         yield from _doubts(gate)
     elif gate.absent_baseline:
         new = f"The solver is new: there is no {gate.absent_baseline} to be slower than."
-        yield Paragraph(one_line(new))
+        yield Paragraph(new)
         yield Paragraph("It is right and was timed, so the gate passes.", "good")
     elif not gate.rows:
         same = join_with_and([*gate.identical, str(gate.baseline)])
-        yield Paragraph(one_line(f"{same} have the same code and read the same files."))
+        yield Paragraph(f"{same} have the same code and read the same files.")
         yield Paragraph("There is no change to time, so the gate passes.", "good")
     else:
         yield Paragraph(
@@ -114,7 +113,7 @@ def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
 def _doubts(gate: Gate) -> Iterator[Paragraph]:
     rows, limit = gate.rows_that_are("undecided"), percent(gate.limit)
     for row in rows[:_MOST_UNDECIDED]:
-        yield Paragraph(one_line(f"{row[0].solver}, {_place(row[0])}: {_moved(row)}."), "warning")
+        yield Paragraph(f"{row[0].solver}, {_place(row[0])}: {_moved(row)}.", "warning")
     if len(rows) > _MOST_UNDECIDED:
         yield Paragraph(f"{pluralise(len(rows) - _MOST_UNDECIDED, 'more row')} too.", "warning")
     if gate.baseline:
@@ -145,7 +144,7 @@ def _race(found: Changes, doubtful: Sequence[Timing], gate: Gate | None) -> Iter
                 words += ["--family", ",".join(sorted(families))]
             words += ["--fail-over", percent(gate.limit)] if gate else []
             yield Paragraph("To decide, race the two versions in one run:")
-            yield Paragraph(command_line(*words), "command")
+            yield ShellCommand(command_line(*words))
             return
 
 
@@ -202,7 +201,7 @@ def _row(change: Change) -> list[str]:
     moved = (
         [_percent(change.speedup.value), _interval(change.speedup)] if change.speedup else ["-", ""]
     )
-    return [one_line(change.new.solver), *measured, *moved, change.judgement]
+    return [change.new.solver, *measured, *moved, change.judgement]
 
 
 def _moved(row: GateRow) -> str:

@@ -1,88 +1,58 @@
-"""A result for the terminal: the answer, or with `full` everything behind it too."""
+"""The one report of a result, as blocks. Every format prints these."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from dataclasses import replace
 
-from bench.formatting import one_line
 from bench.report import answer, failures, profiles, rankings, summary, verdicts, warnings
-from bench.report.blocks import Block
-from bench.report.formats.terminal import TerminalWriter
+from bench.report.blocks import Block, Card, Chart, Details, Paragraph
 from bench.results.schema import Result
 
-_MOST_BOARDS_DRAWN = 3
 
-
-def render(
-    result: Result, width: int = 80, colour: bool = False, *, full: bool = True, footer: str = ""
-) -> str:
-    """The `footer` is the last line but for a gate's verdict."""
-    screen = TerminalWriter(width, colour)
-    if result.study:
-        for block in profiles.blocks(result, full=full):
-            screen.block(block, titled=False)
-    elif result.kind == "check" and len(result.solvers) > 1:
-        _verdicts(screen, result)
-    elif result.kind == "run" and (sentence := answer.sentence(result)):
-        screen.prose(sentence, "bold")
-        screen.gap()
-    told = failures.stories(result, full=full)
-    for story in told:
-        screen.story(story, drawn=full or len(told) <= _MOST_BOARDS_DRAWN)
-        screen.repair_and_replay(story)
-    if result.kind == "run":
-        _times(screen, result, full)
-    _ending(screen, result, full, footer)
-    return screen.text()
-
-
-def opening(result: Result, width: int, colour: bool) -> str:
-    """A lone solver's first counterexample, while a repair is still being looked for."""
-    screen = TerminalWriter(width, colour)
-    screen.story(failures.stories(result)[0])
-    return screen.text()
-
-
-def closing(result: Result, width: int, colour: bool, *, full: bool, footer: str) -> str:
-    """What follows the `opening`."""
-    screen = TerminalWriter(width, colour)
-    for at, story in enumerate(failures.stories(result)):
-        if at:
-            screen.story(story)
-        screen.repair_and_replay(story)
-    _ending(screen, result, full, footer)
-    return screen.text()
-
-
-def render_blocks(blocks: Iterable[Block], width: int, colour: bool) -> str:
-    screen = TerminalWriter(width, colour)
-    for block in blocks:
-        screen.block(block)
-    return screen.text()
-
-
-def _verdicts(screen: TerminalWriter, result: Result) -> None:
-    screen.table(verdicts.verdicts(result), more=verdicts.coverage(result))
-
-
-def _times(screen: TerminalWriter, result: Result, full: bool) -> None:
-    if overview := summary.summary(result):
-        screen.table(overview, titled=False)
-    if not full:
-        for remark in answer.remarks(result):
-            screen.prose(one_line(remark))
-        return
-    if len(result.solvers) > 1:
-        _verdicts(screen, result)
-    for table in filter(None, [*rankings.rankings(result), rankings.startup(result)]):
-        screen.table(table)
-    for text in filter(None, [*rankings.builds(result), rankings.method(result)]):
-        screen.prose(text, "dim")
-
-
-def _ending(screen: TerminalWriter, result: Result, full: bool, footer: str) -> None:
+def build_report(
+    result: Result, *, full: bool = True, for_terminal: bool = False, footer: str = ""
+) -> list[Block]:
+    """Without `full`, it has only the answer and what a reader must know beside it."""
+    cards = failures.cards(result, full=full)
+    times, details = list(_times(result, full)), list(_details(result, full))
     is_in_doubt = any(timing.versus_baseline == "inconclusive" for timing in result.timings)
-    for warning in warnings.warnings(result, noise=full or is_in_doubt):
-        screen.block(warning)
-    for line in footer.splitlines():
-        screen.prose(line, "dim")
-    for paragraph in warnings.gate(result):
-        screen.block(paragraph)
+    cautions = list(warnings.warnings(result, noise=full or is_in_doubt))
+    gate = list(warnings.gate(result))
+    # A terminal is read from the bottom, so it ends with the gate. A page is read from the top.
+    if for_terminal:
+        hints = [Paragraph(line, "quiet") for line in footer.splitlines()]
+        return [*_answer(result, full), *cards, *times, *details, *cautions, *hints, *gate]
+    return [*_answer(result, full), *times, *gate, *cautions, Chart(), *cards, *details]
+
+
+def first_counterexample(result: Result) -> Card:
+    """How the report of one failed solver begins, to be shown while a repair is looked for."""
+    return replace(failures.cards(result, full=False)[0], remedy=[])
+
+
+def _answer(result: Result, full: bool) -> Iterator[Block]:
+    if result.study:
+        yield from profiles.blocks(result, full=full)
+    elif result.kind == "check" and len(result.solvers) > 1:
+        yield verdicts.verdicts(result)
+    elif result.kind == "run" and (sentence := answer.sentence(result)):
+        yield Paragraph(sentence, "answer")
+
+
+def _times(result: Result, full: bool) -> Iterator[Block]:
+    if table := summary.summary(result):
+        yield table
+    if result.kind == "run":
+        yield from map(Paragraph, answer.untimed(result))
+        yield from map(Paragraph, [] if full else answer.caveats(result))
+
+
+def _details(result: Result, full: bool) -> Iterator[Block]:
+    if result.kind != "run":
+        if full and len(result.solvers) > 1:  # a lone solver's card names its compiler
+            yield from (Paragraph(note, "quiet") for note in rankings.builds(result))
+        return
+    blocks: list[Block] = [verdicts.verdicts(result)] if len(result.solvers) > 1 else []
+    blocks += filter(None, [*rankings.rankings(result), rankings.startup(result)])
+    notes = filter(None, [*rankings.builds(result), rankings.method(result)])
+    blocks += [Paragraph(note, "quiet") for note in notes]
+    yield Details("Each workload", blocks, is_open=full)

@@ -1,15 +1,15 @@
-"""What to say of each solver. The same sentences serve every format."""
+"""The cards that tell of each solver's failures, notes or pass."""
 
 import re
 import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 
 from rich.cells import cell_len
 
-from bench.formatting import one_line, pluralise, printable, shorten
+from bench.formatting import pluralise, shorten
 from bench.report import causes
+from bench.report.blocks import Block, BoardFigure, Card, Code, Diff, Paragraph, ShellCommand
 from bench.report.formats import board_text
 from bench.results.schema import Failure, Result, SolverResult
 from generators import Board, BoardError, text
@@ -17,7 +17,8 @@ from generators.rules import CONTEST_CELLS
 from generators.sites import SITES
 
 _MOST_LINES = 41
-_WAYS = {
+_MOST_BOARDS_DRAWN = 3  # in a short report
+_MODES = {
     "call": "in single calls",
     "batch": "in batches",
     "program": "in ordinary runs",
@@ -26,50 +27,38 @@ _WAYS = {
 }
 
 
-@dataclass(frozen=True)
-class Story:
-    """Every string in it is printable."""
-
-    verdict: str
-    headline: str
-    input: str = ""  # ready to paste
-    board: Board | None = None
-    columns: int = 10  # of the drawn board
-    outcome: str = ""
-    detail: str = ""  # preformatted
-    remarks: list[str] = field(default_factory=list)
-    repair_claim: str = ""
-    repair: list[tuple[str, str]] = field(default_factory=list)  # "-" or "+", and a whole line
-    apply: str = ""
-    replay: str = ""
-
-
-def stories(result: Result, *, full: bool = True) -> list[Story]:
-    """Of every solver with a problem or a note. A check's lone pass is told too."""
+def cards(result: Result, *, full: bool) -> list[Card]:
+    """A card for each solver with a problem or a note, and for the lone solver of a check."""
     is_a_plain_check = result.kind == "check" and not result.study
     if is_a_plain_check and [solver.verdict for solver in result.solvers] == ["ok"]:
-        return [_pass(result.solvers[0], full)]
-    told = (s for s in result.solvers if s.verdict != "ok" or s.notes)
+        return [_pass_card(result.solvers[0], full)]
     # In a history, a version that fails is only a row of the table.
-    return [story for s in told if full or s.subject is None for story in _tell(s)]
+    shown = [
+        s for s in result.solvers if (s.verdict != "ok" or s.notes) and (full or s.subject is None)
+    ]
+    draws = full or sum(len(solver.failures) or 1 for solver in shown) <= _MOST_BOARDS_DRAWN
+    return [card for solver in shown for card in _cards_of(solver, draws)]
 
 
-def _tell(solver: SolverResult) -> Iterator[Story]:
-    title = one_line(solver.source or solver.name)
-    remarks = [one_line(note) for note in solver.notes]
+def _cards_of(solver: SolverResult, draws: bool) -> Iterator[Card]:
+    title, notes = solver.source or solver.name, list(map(Paragraph, solver.notes))
     if solver.source and solver.failed:
         verb = "compiled" if solver.verdict == "compile-error" else "run"
-        remarks.append(one_line(f"It was {verb} as {solver.taken_as}."))
+        notes.append(Paragraph(f"It was {verb} as {solver.taken_as}."))
     for at, failure in enumerate(solver.failures):
-        yield _failure(title, solver, failure, [] if at else remarks, also=at > 0)
+        board = _board_of(failure)
+        headline = f"{title}: {'also ' if at else ''}{_headline(solver, failure, board)}"
+        file = re.sub(r":\d+$", "", title)  # as of one solution in a note
+        facts = [*_facts(solver, failure, board, file, draws), *([] if at else notes)]
+        yield Card(failure.verdict, headline, facts, list(_remedy(failure, file)))
     if solver.verdict == "ok":
-        yield Story("ok", f"{title}: ok on {pluralise(solver.boards, 'board')}", remarks=remarks)
+        yield Card("ok", f"{title}: ok on {pluralise(solver.boards, 'board')}", [*notes])
     elif not solver.failures:
-        headline, detail = f"{title}: {solver.verdict}", printable(solver.detail)
-        yield Story(solver.verdict, headline, detail=detail, remarks=remarks)
+        detail = [Code(solver.detail)] if solver.detail else []
+        yield Card(solver.verdict, f"{title}: {solver.verdict}", [*detail, *notes])
 
 
-def _pass(solver: SolverResult, full: bool) -> Story:
+def _pass_card(solver: SolverResult, full: bool) -> Card:
     boards, sizes = (
         pluralise(solver.boards, "board"),
         sorted({*solver.sizes[:1], *solver.sizes[-1:]}),
@@ -82,8 +71,8 @@ def _pass(solver: SolverResult, full: bool) -> Story:
     remarks = [how or "That is evidence and not proof.", *solver.notes]
     if full:
         remarks += [" ".join(_coverage(solver)), solver.compiler and f"Built by {solver.compiler}."]
-    headline = one_line(f"{solver.source or solver.name}: ok on {boards}")
-    return Story("ok", headline, remarks=[one_line(remark) for remark in remarks if remark])
+    headline = f"{solver.source or solver.name}: ok on {boards}"
+    return Card("ok", headline, [Paragraph(remark) for remark in remarks if remark])
 
 
 def _coverage(solver: SolverResult) -> Iterator[str]:
@@ -91,8 +80,8 @@ def _coverage(solver: SolverResult) -> Iterator[str]:
     if families:
         yield f"Tried: {', '.join(families)}."
     if len(solver.boards_by_mode) > 1:
-        ways = (f"{count:,} {_WAYS[mode]}" for mode, count in solver.boards_by_mode.items())
-        yield f"Boards answered: {', '.join(ways)}."
+        modes = (f"{count:,} {_MODES[mode]}" for mode, count in solver.boards_by_mode.items())
+        yield f"Boards answered: {', '.join(modes)}."
     if solver.screened:
         fresh = pluralise(solver.boards - solver.screened, "board")
         yield f"{fresh} had a fresh process each, and the rest shared a warm one."
@@ -101,49 +90,55 @@ def _coverage(solver: SolverResult) -> Iterator[str]:
         yield f"It is also right on larger boards: {', '.join(larger)}."
 
 
-def _failure(
-    title: str, solver: SolverResult, failure: Failure, remarks: list[str], also: bool
-) -> Story:
-    lines = failure.board.count("\n")
-    board = None
+def _board_of(failure: Failure) -> Board | None:
     with suppress(BoardError):
-        board = text.parse(failure.board) if lines <= board_text.MOST_CELLS else None
-    headline = f"{title}: {'also ' if also else ''}{failure.verdict}"
+        if failure.board.count("\n") <= board_text.MOST_CELLS:
+            return text.parse(failure.board)
+    return None
+
+
+def _headline(solver: SolverResult, failure: Failure, board: Board | None) -> str:
+    headline, jumps = str(failure.verdict), failure.board.count("\n") - 1
     if failure.mode == "batch":
         headline += " in solve_batch"
     if failure.found_on:
         headline += f" on {failure.found_on}"
-    if failure.shrunk_from and failure.shrunk_from >= lines:
-        headline += f", shrunk from {pluralise(failure.shrunk_from, 'jump')} to {lines - 1:,}"
+    if failure.shrunk_from and failure.shrunk_from > jumps:
+        headline += f", shrunk from {pluralise(failure.shrunk_from, 'jump')} to {jumps:,}"
         if board and board.cells != CONTEST_CELLS and _has_several_sizes(solver.site, board):
             headline += f" on {board.cells:,} cells"
-    outcome = f"expected {failure.expected}"
-    if failure.got is not None:
-        outcome += f", got {failure.got}"
-    detail, file = failure.detail, re.sub(r":\d+$", "", title)  # as of one solution in a note
+    return headline
+
+
+def _facts(
+    solver: SolverResult, failure: Failure, board: Board | None, file: str, draws: bool
+) -> Iterator[Block]:
+    if failure.input or failure.board.count("\n") <= _MOST_LINES:
+        yield Code((failure.input or failure.board).rstrip(), "Input")
+    got = "" if failure.got is None else f", got {failure.got}"
+    yield Paragraph(f"expected {failure.expected}{got}", "strong")
     if failure.blow_up:
-        detail = f"{failure.cause}\n{file}:{failure.line}  {shorten(failure.code, 200)}"
-    shown = failure.input or (failure.board if lines <= _MOST_LINES else "")
-    changes = list(_changed_lines(failure))
-    boards = failure.repair.boards if failure.repair else failure.patch_boards
-    what = "this one change" if failure.repair else "these changes"
-    claim = f"With {what} it is right on {boards:,} boards:"
-    if failure.lead and not failure.patch:
-        claim = "This change is no repair, but it mends many of the boards that fail:"
-    return Story(
-        failure.verdict,
-        one_line(headline),
-        input=printable(shown.rstrip()),
-        board=board if board and board.cells <= board_text.MOST_CELLS else None,
-        columns=board_text.columns(board, solver.site) if board else 10,
-        outcome=one_line(outcome),
-        detail=printable(detail),
-        remarks=[*map(one_line, causes.explain(solver, failure, board)), *remarks],
-        repair_claim=claim if changes else "",
-        repair=_difference(file, changes),
-        apply=one_line(failure.apply),
-        replay=one_line(failure.replay),
-    )
+        yield Code(f"{failure.cause}\n{file}:{failure.line}  {shorten(failure.code, 200)}")
+    elif failure.detail:
+        yield Code(failure.detail)
+    if draws and board and board.cells <= board_text.MOST_CELLS:
+        yield BoardFigure(board, board_text.columns(board, solver.site))
+    yield from map(Paragraph, causes.explain(solver, failure, board))
+
+
+def _remedy(failure: Failure, file: str) -> Iterator[Block]:
+    if changes := list(_changed_lines(failure)):
+        boards = failure.repair.boards if failure.repair else failure.patch_boards
+        what = "this one change" if failure.repair else "these changes"
+        claim = f"With {what} it is right on {boards:,} boards:"
+        if failure.lead and not failure.patch:
+            claim = "This change is no repair, but it mends many of the boards that fail:"
+        yield Paragraph(claim, "strong")
+        yield Diff(_difference(file, changes))
+    if failure.apply:
+        yield ShellCommand(failure.apply, "apply")
+    if failure.replay:
+        yield ShellCommand(failure.replay, "replay")
 
 
 def _has_several_sizes(site: str | None, board: Board) -> bool:
@@ -169,7 +164,7 @@ def _changed_lines(failure: Failure) -> Iterator[tuple[int, str, str]]:
 
 
 def _difference(title: str, changes: list[tuple[int, str, str]]) -> list[tuple[str, str]]:
-    codes = textwrap.dedent("\n".join(one_line(code) for _, _, code in changes)).split("\n")
+    codes = textwrap.dedent("\n".join(code.expandtabs(4) for _, _, code in changes)).split("\n")
     places = [f"{title}:{number}" for number, _, _ in changes]
     width, lines = max(map(cell_len, places), default=0), []
     for at, (_, sign, _) in enumerate(changes):

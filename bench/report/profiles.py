@@ -1,26 +1,19 @@
 """What `profile` and `worst` found, as blocks for every format."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
-from bench.formatting import duration, figure, join_with_and, one_line, pluralise, printable
-from bench.report.blocks import Block, Column, Paragraph, Table
-from bench.report.commands import command_line, naming
+from bench.boards.traits import TRAITS
+from bench.formatting import duration, figure, join_with_and, pluralise
+from bench.report.blocks import Block, BoardFigure, Code, Column, Paragraph, ShellCommand, Table
+from bench.report.commands import command_line, solver_arguments
 from bench.results.schema import Line, Profile, Result, SolverResult, Worst
+from generators import BoardError, text
 
 CLIFF = 5  # times as long as on a typical board
 _MOST_LINES = 18
 _MOST_JUMPS_SHOWN = 30
 _MOST_TRAITS = 3
-_TRAITS = {  # the most telling first
-    "unreachable": "no way to the goal",
-    "starts-in-a-row": "at least {least:,} starts in a row (typically {typical:,})",
-    "rolls": "an answer of at least {least:,} (typically {typical:,})",
-    "snakes": "at least {least:,} snakes (typically {typical:,})",
-    "ladders": "at least {least:,} ladders (typically {typical:,})",
-    "snakes-taken": "at least {least:,} snakes on the best route (typically {typical:,})",
-    "ladders-taken": "at least {least:,} ladders on the best route (typically {typical:,})",
-    "jump-to-goal": "a jump to the goal",
-}
 
 
 def blocks(result: Result, *, full: bool = True) -> Iterator[Block]:
@@ -43,10 +36,10 @@ def _profile(solver: SolverResult, profile: Profile, full: bool) -> Iterator[Blo
     columns = [Column(name, numeric=True) for name in ("line", "time", "runs")]
     rows = [
         [
-            one_line(f"{line.file}:{line.line}" if line.file else str(line.line)),
+            f"{line.file}:{line.line}" if line.file else str(line.line),
             "" if line.share is None else f"{line.share:.0%}" if line.share >= 0.005 else "",
             _count(line.hits),
-            printable(line.code[margin:]),
+            line.code[margin:],
         ]
         for line in sorted(shown, key=lambda line: (line.file, line.line))
     ]
@@ -60,14 +53,14 @@ def _profile(solver: SolverResult, profile: Profile, full: bool) -> Iterator[Blo
         note += "These are counts, not times: one line may cost more than another each time."
     if len(shown) < len(solver.lines):
         note += f" {pluralise(len(solver.lines) - len(shown), 'cheaper line')} not shown."
-    yield Table("Each line's cost", [*columns, Column("source", code=True)], rows, [note])
+    yield Table(
+        "Each line's cost", [*columns, Column("source", code=True)], rows, [note], needs_title=False
+    )
     if growth := profile.growth:
         yield Paragraph(
-            one_line(
-                f"The count of {_place(growth.line)} grows fastest: from "
-                f"{_count(growth.hits_before)} at {growth.cells_before:,} cells to "
-                f"{_count(growth.line.hits)} at {profile.cells:,}."
-            )
+            f"The count of {_place(growth.line)} grows fastest: from "
+            f"{_count(growth.hits_before)} at {growth.cells_before:,} cells to "
+            f"{_count(growth.line.hits)} at {profile.cells:,}."
         )
 
 
@@ -88,23 +81,22 @@ def _worst(solver: SolverResult, worst: Worst, baseline: str | None) -> Iterator
         answer = f"{name} has a cliff. On this board, the slowest of {tried}, it takes {times}."
     else:
         answer = f"No cliff was found in {name}. On the slowest of {tried} it takes {times}."
-    yield Paragraph(one_line(answer), "answer")
+    yield Paragraph(answer, "answer")
     if solver.site:
         yield Paragraph(
             "A program's time includes its start, which can hide a slow search.", "quiet"
         )
     header, *jumps = worst.board.split("\n")[:-1] or [""]
     if len(jumps) <= _MOST_JUMPS_SHOWN:
-        yield Paragraph(printable(worst.board.rstrip()), "board")
+        with suppress(BoardError):
+            yield BoardFigure(text.parse(worst.board), text=worst.board.rstrip())
     else:
-        yield Paragraph(
-            one_line(f"It has {len(jumps):,} jumps, and begins with the line: {header}")
-        )
+        yield Paragraph(f"It has {len(jumps):,} jumps, and begins with the line: {header}")
+    known = [(TRAITS[each.kind], each) for each in worst.traits if each.kind in TRAITS]
     traits = [
-        phrase.format(least=trait.least, typical=trait.typical)
-        for kind, phrase in _TRAITS.items()
-        for trait in worst.traits
-        if trait.kind == kind
+        trait.phrase(trait.after_has, found.least, found.typical)
+        for trait, found in sorted(known, key=lambda pair: -pair[0].telling)
+        if trait.after_has
     ][:_MOST_TRAITS]
     if traits:
         who = (
@@ -115,11 +107,11 @@ def _worst(solver: SolverResult, worst: Worst, baseline: str | None) -> Iterator
         yield Paragraph(f"{who} {join_with_and(traits)}.")
     if solver.lines and solver.profile:
         yield Paragraph(_hot_line(solver, solver.profile, "on it"))
-        yield Paragraph(printable(solver.lines[0].code.strip()), "command")
+        yield Code(solver.lines[0].code.strip())
     if worst.cases:
         yield Paragraph("The slowest boards are saved. To see where the time goes on them:")
-        words = ["ladderbench", "profile", *naming(solver), "--cases", worst.cases]
-        yield Paragraph(command_line(*words), "command")
+        words = ["ladderbench", "profile", *solver_arguments(solver), "--cases", worst.cases]
+        yield ShellCommand(command_line(*words))
 
 
 def _hot_line(solver: SolverResult, profile: Profile, where: str) -> str:
@@ -128,7 +120,7 @@ def _hot_line(solver: SolverResult, profile: Profile, where: str) -> str:
     cost = "is the busiest" if line.share is None else f"takes {line.share:.0%} of the time"
     runs = "once" if line.hits == 1 else f"{_count(line.hits)} times"
     boards = "this board" if profile.boards == 1 else "these boards"
-    return one_line(
+    return (
         f"{place[0].upper()}{place[1:]} {cost}, and runs {runs} {where}. "
         f"A plain search makes about {_count(profile.plain_steps)} steps on {boards}."
     )

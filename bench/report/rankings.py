@@ -8,13 +8,12 @@ from bench.formatting import (
     interval,
     list_first,
     megabytes,
-    one_line,
     percent,
     pluralise,
 )
 from bench.report.blocks import CLOSE, VERDICT, Column, Table
 from bench.results.schema import LeftOut, Mode, Result, Timing
-from bench.stats.ratio import sampled_boards, speedup
+from bench.stats.ratio import are_paired, sampled_boards, speedup
 
 MODES: dict[Mode, str] = {
     "call": "Single calls",
@@ -42,7 +41,7 @@ def workloads(result: Result) -> list[WorkloadKey]:
 
 def title(each: WorkloadKey) -> str:
     mode, family, cells = each
-    return f"{MODES[mode]}, {cells:,} cells, {one_line(family)}"
+    return f"{MODES[mode]}, {cells:,} cells, {family}"
 
 
 def stand_in(result: Result, timings: list[Timing]) -> Timing | None:
@@ -64,17 +63,11 @@ def stand_in(result: Result, timings: list[Timing]) -> Timing | None:
     )
 
 
-def are_paired(one: Timing, other: Timing) -> bool:
-    """Whether both took the same boards in the same rounds."""
-    first, second = one.samples, other.samples
-    return bool(first and second and first.processes and first.processes == second.processes)
-
-
 def are_apart(faster: Timing, slower: Timing) -> bool:
     """A baseline that stands in has no samples, and then the verdict against it decides."""
     if faster.speedup == faster.speedup_high == 1 or slower.speedup == slower.speedup_high == 1:
         return faster.versus_baseline == "faster" or slower.versus_baseline == "slower"
-    if faster.samples and slower.samples and are_paired(faster, slower):
+    if faster.samples and slower.samples and are_paired(faster.samples, slower.samples):
         ratio = speedup(faster.samples, slower.samples)
         return ratio.judge(boards=sampled_boards(faster.samples)) == "faster"
     return (faster.rank or 0) < (slower.rank or 0)
@@ -102,7 +95,7 @@ def builds(result: Result) -> Iterator[str]:
         if solver.compiler:
             idle = solver.overhead_seconds
             overhead = f" A call of an empty function takes {duration(idle)}." if idle else ""
-            yield one_line(f"{solver.name} was built by {solver.compiler}.{overhead}")
+            yield f"{solver.name} was built by {solver.compiler}.{overhead}"
 
 
 def rankings(result: Result) -> list[Table]:
@@ -114,7 +107,7 @@ def _ranking(result: Result, each: WorkloadKey) -> Table:
     heading = title(each)
     if len(boards := {timing.boards for timing in timings}) == 1 and (count := boards.pop()):
         heading += f": {pluralise(count, 'board')}"
-    notes = list(map(one_line, _notes(result, each, timings)))
+    notes = list(_notes(result, each, timings))
     if baseline := stand_in(result, timings):
         timings = sorted([*timings, baseline], key=lambda timing: timing.seconds_per_board)
 
@@ -139,7 +132,7 @@ def _ranking(result: Result, each: WorkloadKey) -> Table:
         rows.append(
             [
                 f"{at + 1}{CLOSE if is_close else ''}",
-                one_line(timing.solver),
+                timing.solver,
                 duration(timing.seconds_per_board),
                 *_against_baseline(timing, result.baseline),
                 "" if timing is baseline else last,
@@ -198,7 +191,7 @@ def startup(result: Result) -> Table | None:
         ],
         [
             [
-                one_line(solver.name),
+                solver.name,
                 duration(solver.startup_seconds),
                 megabytes(solver.startup_bytes),
             ]
@@ -216,12 +209,8 @@ def method(result: Result) -> str:
     """How to read the rankings."""
     if result.least_effect is None or not any(timing.speedup for timing in result.timings):
         return ""
-    if all(timing.baseline_seconds_per_board or not timing.speedup for timing in result.timings):
-        basis = "All rows of a table had the same boards."
-    else:
-        basis = "They come from paired samples, so they need not equal the ratio of two times."
-    return one_line(
-        f"Speed-ups are against {result.baseline}, on {pluralise(result.threads, 'core')}. {basis} "
+    return (
+        f"Speed-ups are against {result.baseline}, on {pluralise(result.threads, 'core')}. "
         f"A solver is faster or slower if its whole interval is more than "
         f"{percent(result.least_effect)} from 1, and the same if it is within that."
     )
@@ -230,4 +219,4 @@ def method(result: Result) -> str:
 def setting(result: Result) -> str:
     machine = ", ".join(f"{v} cores" if k == "cores" else v for k, v in result.machine.items())
     versions = ", ".join(f"{name} {version}" for name, version in result.versions.items())
-    return one_line("; ".join(filter(None, [machine, versions, f"seed {result.seed}"])))
+    return "; ".join(filter(None, [machine, versions, f"seed {result.seed}"]))

@@ -4,7 +4,7 @@ import math
 import statistics
 from collections.abc import Iterable, Iterator
 
-from bench.formatting import duration, figure, interval, one_line, shorten
+from bench.formatting import duration, figure, interval, shorten
 from bench.report import rankings
 from bench.report.blocks import UNSURE, VERDICT, WINNER, Column, Table
 from bench.report.rankings import WorkloadKey, workload
@@ -74,8 +74,8 @@ def _of_one_solver(result: Result, name: str, times: Times) -> Table:
         if own and own.speedup and own.speedup_low and own.speedup_high:
             speedup = f"{figure(own.speedup)}x ({interval(own.speedup_low, own.speedup_high)})"
         verdict = (own and own.versus_baseline) or ""
-        rows.append([f"{cells:,}", one_line(family), mode, *both, speedup, verdict])
-    headings = [one_line(name), one_line(str(result.baseline))]
+        rows.append([f"{cells:,}", family, mode, *both, speedup, verdict])
+    headings = [name, str(result.baseline)]
     if len("".join(headings)) > 20:
         headings = ["solver", "baseline"]
     columns = [
@@ -90,7 +90,7 @@ def _of_one_solver(result: Result, name: str, times: Times) -> Table:
     if has_one_mode:
         columns, rows = [*columns[:2], *columns[3:]], [[*row[:2], *row[3:]] for row in rows]
     explained = _glossary(times, modes=not has_one_mode or "call" not in next(iter(times)))
-    return Table("Time per board", columns, rows, [explained])
+    return Table("Time per board", columns, rows, [explained], needs_title=False)
 
 
 def _of_several(result: Result, times: Times) -> Table:
@@ -110,16 +110,23 @@ def _of_several(result: Result, times: Times) -> Table:
 
     def heading(name: str) -> str:
         if name not in versions:
-            return one_line(name)
+            return name
         room = max(14, 76 - 11 * len(times))
-        return f"{one_line(name)}\n{shorten(one_line(str(versions[name].subject)), room - 3)}"
+        return f"{name}\n{shorten(str(versions[name].subject), room - 3)}"
 
-    headings = [f"{mode}\n{one_line(family)}\n{cells:,}" for mode, family, cells in times]
+    headings = [f"{mode}\n{family}\n{cells:,}" for mode, family, cells in times]
     rows = [[heading(name), *(cell(name, each) for each in times)] for name in names]
     notes = " ".join(_notes(result, [cell for row in rows for cell in row[1:]]))
     first = Column("mode\nboards\ncells", whole=bool(versions))
     columns = [first, *(Column(heading, numeric=True) for heading in headings)]
-    return Table("Time per board", columns, rows, [f"{notes} {_glossary(times)}"], wide=True)
+    return Table(
+        "Time per board",
+        columns,
+        rows,
+        [f"{notes} {_glossary(times)}"],
+        wide=True,
+        needs_title=False,
+    )
 
 
 def _missing(result: Result) -> dict[tuple[str, WorkloadKey], str]:
@@ -148,7 +155,7 @@ def _mark(timing: Timing, column: dict[str, Timing]) -> str:
 def _notes(result: Result, cells: list[str]) -> Iterator[str]:
     times = [cell.partition("\n")[0] for cell in cells]
     if times != cells:
-        baseline = one_line(str(result.baseline))
+        baseline = str(result.baseline)
         yield f"Under each time is its speed-up over {baseline}, with a 95% interval."
     if any(time.endswith(WINNER) for time in times):
         yield f"{WINNER} marks the fastest."

@@ -1,22 +1,11 @@
 """The table of verdicts, with a few words on why."""
 
-from bench.formatting import list_first, one_line, pluralise, shorten
+from bench.boards.traits import TRAITS
+from bench.formatting import list_first, pluralise, shorten
 from bench.report.blocks import VERDICT, Column, Table
 from bench.results.schema import Failure, Result, SolverResult
 
 _UNSTEADY = {"sometimes": "not deterministic", "after-other-boards": "keeps state"}
-_TRAITS = {
-    "unreachable": "if there is no route",
-    "ladders-taken": "if the route takes {}+ ladders",
-    "snakes-taken": "if the route takes {}+ snakes",
-    "rolls": "from {} rolls up",
-    "ladders": "with {}+ ladders",
-    "snakes": "with {}+ snakes",
-    "jumps": "with {}+ jumps",
-    "starts-in-a-row": "with {}+ starts in a row",
-    "jump-to-goal": "with a jump to the goal",
-    "short-last-roll": "if the last roll is below six",
-}
 
 
 def verdicts(result: Result) -> Table:
@@ -27,11 +16,8 @@ def verdicts(result: Result) -> Table:
         Column("boards", numeric=True, drop_order=3),
         Column("why", narrowest=22, drop_order=1),
     ]
-    rows = [
-        [one_line(s.name), one_line(s.form), s.verdict, f"{s.boards:,}", one_line(why(s))]
-        for s in result.solvers
-    ]
-    return Table("Verdicts", columns, rows, [tally(result)])
+    rows = [[s.name, s.form, s.verdict, f"{s.boards:,}", why(s)] for s in result.solvers]
+    return Table("Verdicts", columns, rows, list(filter(None, [tally(result), _coverage(result)])))
 
 
 def tally(result: Result) -> str:
@@ -43,7 +29,7 @@ def tally(result: Result) -> str:
     return f"{pluralise(len(found), 'solver')}: {counts or 'none finished'}.{rest}"
 
 
-def coverage(result: Result) -> str:
+def _coverage(result: Result) -> str:
     """Which sizes the `ok`s cover."""
     by_size: dict[int | None, list[str]] = {}
     for solver in result.solvers:
@@ -107,7 +93,8 @@ def _cause(failure: Failure) -> str:
     if pattern and pattern.kind == "offset":
         return f"{abs(pattern.value)} too {'many' if pattern.value > 0 else 'few'}"
     if pattern:
-        return f"wrong {_TRAITS.get(pattern.kind, 'on some boards').format(pattern.value)}"
+        trait = TRAITS.get(pattern.kind)
+        return f"wrong {trait.phrase(trait.after_wrong, pattern.value) if trait else 'at times'}"
     if isinstance(failure.got, int):
         return f"got {failure.got}, not {failure.expected}"
     return shorten(failure.cause, 40) or ("bad access" if failure.repair else "")

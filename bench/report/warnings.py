@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bench.formatting import list_first, one_line
+from bench.formatting import list_first
 from bench.report.blocks import Paragraph
 from bench.report.comparison import gate_verdict
 from bench.results.schema import Result
@@ -16,29 +16,29 @@ _MODES = (
 
 def warnings(result: Result, *, noise: bool = True) -> Iterator[Paragraph]:
     for warning in result.warnings if noise else []:
-        yield Paragraph(one_line(f"Warning: {warning}"), "warning")
+        yield Paragraph(f"Warning: {warning}", "warning")
     if result.stopped_by:
         yield Paragraph(
-            one_line(f"Interrupted: this is what was finished. The cause: {result.stopped_by}"),
+            f"Interrupted: this is what was finished. The cause: {result.stopped_by}",
             "warning",
         )
     elif result.interrupted:
         yield Paragraph("Interrupted: this is what was finished.", "warning")
-    yield from (Paragraph(one_line(note), "warning") for note in result.notes)
+    yield from (Paragraph(note, "warning") for note in result.notes)
     for solver in result.solvers:
         if solver.read_from_today:
             read = f"{solver.name} reads {list_first(solver.read_from_today, 3)} where it is today"
-            yield Paragraph(one_line(f"Warning: {read}, and that may have changed since."), "bad")
+            yield Paragraph(f"Warning: {read}, and that may have changed since.", "bad")
         if solver.withheld and not any(each.same_as_baseline for each in result.solvers):
             kept = f"The sandbox kept {list_first(solver.withheld, 3)} from {solver.name}"
             told = (
                 f"Warning: {kept}, so it may not run as it did. If you trust it, add --no-sandbox."
             )
-            yield Paragraph(one_line(told), "bad")
-    yield from (Paragraph(one_line(gap), "bad") for gap in gaps(result))
+            yield Paragraph(told, "bad")
+    yield from (Paragraph(gap, "bad") for gap in gaps(result))
     if result.absent_baseline and result.fail_over is None:
         absent = f"There is no {result.absent_baseline}, so the baseline is {result.baseline}."
-        yield Paragraph(one_line(absent), "warning")
+        yield Paragraph(absent, "warning")
 
 
 def gaps(result: Result) -> Iterator[str]:

@@ -1,26 +1,35 @@
-"""Files from version 1.0 hold sentences where later ones also hold fields. This fills those in.
+"""Convert a result from version 1.0 as it is loaded, so that no other code need know of it.
 
-No other code reads facts out of ladderbench's own English. These sentences can no longer change.
+Its samples have another shape, and it holds sentences where later results also hold fields.
 """
 
 import re
 
+from msgspec import UNSET
 from msgspec.structs import replace
 
-from bench.results.schema import Failure, LeftOut, Result, SolverResult, Timing
+from bench.results.schema import Failure, LeftOut, Match, Result, Samples, SolverResult, Timing
 
 _LEFT_OUT = {"too slow": "timeout", "too much memory": "memory", "its MAX_CELLS": "max-cells"}
 
 
 def migrate(result: Result) -> Result:
+    result = replace(result, timings=list(map(_timing, result.timings)))
     if any(solver.form for solver in result.solvers):
         return result
-    return replace(
-        result,
-        solvers=list(map(_solver, result.solvers)),
-        timings=list(map(_timing, result.timings)),
-        left_out=list(map(_left_out, result.left_out)),
-    )
+    solvers, left_out = map(_solver, result.solvers), map(_left_out, result.left_out)
+    return replace(result, solvers=list(solvers), left_out=list(left_out))
+
+
+def with_saved_samples(result: Result) -> Result:
+    """Put the old samples back, so that saving an old result again loses none of them."""
+    timings = [
+        replace(timing, samples=timing.samples_as_saved, samples_as_saved=UNSET)
+        if timing.samples_as_saved
+        else timing
+        for timing in result.timings
+    ]
+    return replace(result, timings=timings)
 
 
 def _solver(solver: SolverResult) -> SolverResult:
@@ -32,11 +41,14 @@ def _solver(solver: SolverResult) -> SolverResult:
         form="function" if form.startswith("the function") else form,
         cause=error[1] if error else solver.detail,
         optional=not solver.source,
-        failures=list(map(_failure, solver.failures)),
+        failures=[_failure(failure, solver) for failure in solver.failures],
     )
 
 
-def _failure(failure: Failure) -> Failure:
+def _failure(failure: Failure, solver: SolverResult) -> Failure:
+    if failure.mistake and not failure.match:  # only an exact match was reported
+        tried = solver.boards_by_mode.get(failure.mode, solver.boards)
+        return replace(failure, match=Match(alike=tried, compared=tried))
     if failure.verdict == "wrong":
         if isinstance(failure.got, int):
             return failure
@@ -50,11 +62,26 @@ def _failure(failure: Failure) -> Failure:
 
 
 def _timing(timing: Timing) -> Timing:
-    """Only the slices of the largest size counted towards the time."""
-    if timing.samples is None or timing.boards is not None:
+    """Make each of the old samples a round of its own, in the group of the process that took it.
+
+    Version 1.0 timed the same slices of boards in each process. Only the largest slices counted.
+    """
+    old = timing.samples
+    if old is None or old.processes:
         return timing
-    largest = max(timing.samples.boards)
-    return replace(timing, boards=min(2**62, largest * timing.samples.boards.count(largest)))
+    size = max(old.boards)
+    counted = [at for at, boards in enumerate(old.boards) if boards == size]
+    samples = Samples(
+        rounds=list(range(len(old.rounds) * len(counted))),
+        processes=[process for process in old.rounds for _ in counted],
+        boards=[size],
+        seconds=[[row[at]] for row in old.seconds for at in counted],
+        yardstick=[[row[at]] for row in old.yardstick for at in counted],
+        boards_hash=old.boards_hash,
+        same_boards=True,
+    )
+    boards = timing.boards or min(2**62, size * len(counted))
+    return replace(timing, samples=samples, samples_as_saved=old, boards=boards)
 
 
 def _left_out(row: LeftOut) -> LeftOut:

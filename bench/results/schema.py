@@ -5,7 +5,7 @@ A field may be added if it has a default. Any other change needs a new FORMAT an
 
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 FORMAT = 1
 
@@ -54,7 +54,7 @@ class Match(Struct, frozen=True, kw_only=True):
 class Pattern(Struct, frozen=True, kw_only=True):
     """What the wrong answers, or the boards that get them, have in common."""
 
-    kind: str  # a key of `check.patterns.TRAITS`, or "constant" or "offset"
+    kind: str  # a key of `boards.traits.TRAITS`, or "constant" or "offset"
     value: int
     wrong_with: Count  # wrong answers among the `boards_with` boards that fit the pattern
     boards_with: Count
@@ -132,7 +132,7 @@ class Profile(Struct, frozen=True, kw_only=True):
 
 
 class Trait(Struct, frozen=True, kw_only=True):
-    kind: str  # a key of `check.patterns.TRAITS`
+    kind: str  # a key of `boards.traits.TRAITS`
     least: Count
     typical: Count
 
@@ -190,14 +190,13 @@ class SolverResult(Struct, frozen=True, kw_only=True):
 
 
 class Samples(Struct, frozen=True, kw_only=True):
-    """Raw times. `seconds[r][s]` is the time per board in round r on slice s.
+    """Raw times. `seconds[r][0]` is the time per board in round r.
 
-    With `processes`, each round had new boards and is stored as one slice. Without it, as in files
-    from version 1.0, each round was one process and all rounds had the same slices.
+    The inner lists are for files from version 1.0, which `migration.py` converts.
     """
 
     rounds: list[Count]
-    boards: list[Size]  # in each slice
+    boards: list[Size]  # in each round, as a list of one
     seconds: list[list[Positive]]
     yardstick: list[list[Positive]]  # the yardstick's time beside each sample
     boards_hash: str  # of the first boards
@@ -230,6 +229,7 @@ class Timing(Struct, frozen=True, kw_only=True):
     boards: Count | None = None  # how many the time rests on
     baseline_seconds_per_board: Positive | None = None  # on the same boards
     too_few_boards: bool = False  # it looks faster, but rare slow boards could undo that
+    samples_as_saved: Samples | UnsetType = UNSET  # for `migration.py`; it is never written
 
 
 class LeftOut(Struct, frozen=True, kw_only=True):

@@ -24,7 +24,7 @@ class _Header(msgspec.Struct):
 
 
 def encode(result: Result) -> bytes:
-    return msgspec.json.encode(result) + b"\n"
+    return msgspec.json.encode(migration.with_saved_samples(result)) + b"\n"
 
 
 def decode(data: bytes, name: str) -> Result:

@@ -12,8 +12,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from bench.runners.interface import LoadedSolver
-from bench.runners.sandbox.readable import OUR_FOLDER
 from bench.solvers.solver import OldTree, Solver
+from bench.system.readable import OUR_FOLDER
 from generators.imports import OUR_PACKAGES, is_installed
 
 # Ways of learning what a file holds, or whether it is there, that no audit event shows.

@@ -14,8 +14,8 @@ from time import sleep
 from typing import IO, Any, Protocol
 
 from bench.runners.isolation import Isolation
-from bench.runners.sandbox import readable
-from bench.runners.sandbox.policy import python_environment
+from bench.runners.sandbox import python_environment
+from bench.system import readable
 from bench.system.workspace import Workspace
 
 CAN_FORK = sys.platform == "linux"

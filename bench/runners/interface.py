@@ -11,6 +11,7 @@ from bench.results.schema import Mode, Verdict
 from bench.solvers.solver import Solver
 from generators import Batch, Board
 from generators.rules import Numbers
+from generators.sites import site_named
 
 OVER_A_LIMIT = ("timeout", "memory")
 
@@ -45,7 +46,6 @@ class Fault:
     outside_cause: bool = False  # something else may have killed it
     cause: str = ""  # in a word or two
     line: int | None = None  # in the solver's source
-    status: int | None = None  # that it exited with
 
     @property
     def may_be_innocent(self) -> bool:
@@ -193,6 +193,14 @@ class LoadedSolver(Protocol):
 
 def usual_mode(loaded: LoadedSolver) -> Mode:
     return next(iter(loaded.runners))
+
+
+def require_size(loaded: LoadedSolver, cells: int) -> None:
+    """Raise CannotRun unless the solver takes boards of this size."""
+    if cells > (loaded.max_cells or cells):
+        raise unavailable(f"its MAX_CELLS is {loaded.max_cells:,}")
+    if not (site := site_named(loaded.solver.site)).has_size(cells):
+        raise unavailable(f"{site.title} has no boards of {cells:,} cells")
 
 
 def answer_each(batch: Batch, answer: Callable[[Board], int | Fault]) -> BatchResult:

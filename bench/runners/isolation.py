@@ -3,18 +3,21 @@
 import os
 import re
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from bench.runners.sandbox import readable
-from bench.runners.sandbox.landlock import Rules
-from bench.runners.sandbox.policy import Sandbox, python_environment
+from bench.runners.sandbox import Sandbox, python_environment
 from bench.runners.worker import audit
-from bench.runners.worker.entry_points import WorkerSpec
+from bench.runners.worker.entry_points import Library, WorkerSpec
 from bench.solvers.solver import Solver
-from bench.submissions import build
+from bench.system import readable
+from bench.system.landlock import Rules
 from generators.imports import is_installed
+
+# Compiles a function in another language, from its snapshot in that folder.
+BuildLibrary = Callable[[Solver, Path, Sandbox], Library]
 
 _STRING = re.compile(r"""(?<=["'])[^"'\n]{1,200}(?=["'])""")
 
@@ -30,7 +33,10 @@ class Isolation:
 class SpecBuilder:
     """Prepares one solver, or all the edited copies of one."""
 
-    def __init__(self, solver: Solver, sandbox: Sandbox) -> None:
+    def __init__(
+        self, solver: Solver, sandbox: Sandbox, build_library: BuildLibrary | None
+    ) -> None:
+        self._build_library = build_library
         self.solver, self.sandbox, self._copy = solver, sandbox, sandbox.folder()
         if solver.snapshot and solver.kind != "function":
             self._copy = solver.snapshot.write(self._copy)
@@ -39,7 +45,8 @@ class SpecBuilder:
         """Raises CannotRun if a compiled function does not compile."""
         spec = WorkerSpec(version, self._copy, self._working_folder)
         if version.kind == "compiled":
-            return replace(spec, library=build.library(version, self._copy, self.sandbox))
+            assert self._build_library
+            return replace(spec, library=self._build_library(version, self._copy, self.sandbox))
         if version.kind == "function":
             folders = tuple(str(Path(each).absolute()) for each in sys.path)
             return replace(spec, copy=None, search_path=folders)
@@ -67,8 +74,7 @@ def isolation(solver: Solver, sandbox: Sandbox) -> Isolation | None:
     look = list(solver.listable)
     if solver.snapshot and solver.snapshot.package and not solver.is_found:
         look.append(solver.snapshot.path.parents[len(solver.snapshot.package)])
-    write, read = [sandbox.own_cache, *tree], build.named_in_flags(solver)
-    return Isolation(env, sandbox.rules(write=write, read=read, look=look))
+    return Isolation(env, sandbox.rules(write=[sandbox.own_cache, *tree], look=look))
 
 
 def with_what_it_read(solver: Solver, opened: set[Path]) -> Solver:

@@ -8,7 +8,7 @@ from typing import Self
 
 from bench import system
 from bench.results.schema import Mode
-from bench.runners import session
+from bench.runners import refusals, session
 from bench.runners.forking import CAN_FORK, ForkParent
 from bench.runners.interface import (
     OVER_A_LIMIT,
@@ -21,14 +21,12 @@ from bench.runners.interface import (
     Startup,
     VariantRun,
 )
-from bench.runners.isolation import SpecBuilder, refused, with_what_it_read, withheld
-from bench.runners.sandbox import refusals
-from bench.runners.sandbox.policy import Sandbox, may_run_edits
+from bench.runners.isolation import BuildLibrary, SpecBuilder, refused, with_what_it_read, withheld
+from bench.runners.sandbox import Sandbox, may_run_edits
 from bench.runners.session import Session
 from bench.runners.worker import audit
 from bench.runners.worker.entry_points import WorkerSpec
 from bench.solvers.solver import Solver
-from bench.submissions import build, toolchain
 from bench.system.workspace import Workspace
 from generators import Batch, Board
 
@@ -38,10 +36,17 @@ _CONTROL = Solver("control", "plug-in", "impls.python_bfs", "", "")
 class LoadedModule:
     in_process = True
 
-    def __init__(self, solver: Solver, workspace: Workspace, limits: Limits) -> None:
+    def __init__(
+        self,
+        solver: Solver,
+        workspace: Workspace,
+        limits: Limits,
+        build_library: BuildLibrary | None = None,
+    ) -> None:
+        self._build_library = build_library
         self.solver, self.limits, self._workspace = solver, limits, workspace
-        self._sandbox = Sandbox(solver, workspace, build.tools(solver))
-        self._spec = SpecBuilder(solver, self._sandbox).prepare(solver)
+        self._sandbox = Sandbox(solver, workspace)
+        self._spec = SpecBuilder(solver, self._sandbox, build_library).prepare(solver)
         if solver.kind in ("file", "function") and not solver.is_edited:
             self._spec = replace(self._spec, log=workspace.folder() / "opened")
         self._session = Session(self._spec, self._sandbox, limits)
@@ -50,9 +55,7 @@ class LoadedModule:
         except CannotRun as error:
             raise CannotRun(self._import_fault(error.fault)) from None
         self.max_cells, self.uses_numba = abilities.max_cells, abilities.uses_numba
-        self.compiler = (
-            toolchain.description(self._spec.library.parent) if self._spec.library else ""
-        )
+        self.compiler = self._spec.library.compiler if self._spec.library else ""
         self.runners: dict[Mode, Runner] = {"call": CallRunner(self._session)}
         if abilities.has_batch:
             self.runners["batch"] = BatchRunner(self._session)
@@ -112,7 +115,7 @@ class LoadedModule:
 
     def files_read(self) -> set[Path]:
         if library := self._spec.library:
-            return toolchain.dependencies(library.parent)
+            return set(library.inputs)
         return set(filter(self._sandbox.can_read, audit.read_log(self._spec.log).files))
 
     def withheld(self) -> list[str]:
@@ -130,9 +133,9 @@ class LoadedModule:
         assert self.solver.snapshot
         edited = self.solver.edited(self.solver.snapshot.text)
         if self._sandbox.isolated:
-            return SpecBuilder(edited, self._sandbox)
+            return SpecBuilder(edited, self._sandbox, self._build_library)
         edited = with_what_it_read(edited, self.files_read())
-        return SpecBuilder(edited, Sandbox(edited, self._workspace, build.tools(edited)))
+        return SpecBuilder(edited, Sandbox(edited, self._workspace), self._build_library)
 
     def _import_fault(self, fault: Fault) -> Fault:
         if fault.verdict in ("unavailable", "compile-error"):

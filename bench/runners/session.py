@@ -7,13 +7,13 @@ from typing import Any
 
 from bench import system
 from bench.results.schema import Mode
+from bench.runners import refusals
 from bench.runners.forking import ForkParent
 from bench.runners.interface import BatchResult, CannotRun, Fault, Limits
 from bench.runners.isolation import isolation
-from bench.runners.sandbox import refusals
-from bench.runners.sandbox.policy import Sandbox
+from bench.runners.sandbox import Sandbox
 from bench.runners.worker.entry_points import Abilities, WorkerSpec
-from bench.runners.worker_handle import WatchedWorker
+from bench.runners.worker_handle import WorkerHandle
 from generators import Batch
 
 FIRST_CALL_SECONDS = 5  # on top of the limit, for whatever a solver sets up on its first call
@@ -27,7 +27,7 @@ class Session:
         self, spec: WorkerSpec, sandbox: Sandbox, limits: Limits, env: Mapping[str, str] = {}
     ) -> None:
         self._spec, self._sandbox, self.limits, self._env = spec, sandbox, limits, env
-        self.worker: WatchedWorker | None = None
+        self.worker: WorkerHandle | None = None
         self.warm: set[tuple[Mode, int]] = set()  # the modes and sizes that the worker has met
         self._first_call: dict[tuple[Mode, int], float] = {}  # seconds that it is known to need
         self._history: list[Batch] = []
@@ -51,7 +51,7 @@ class Session:
             self._sandbox.workspace,
             isolation(self._spec.solver, self._sandbox),
         )
-        self.worker = WatchedWorker(self._spec, workspace, self.limits.threads, apart, fork_parent)
+        self.worker = WorkerHandle(self._spec, workspace, self.limits.threads, apart, fork_parent)
         env = {**self.worker.environment, **self._env}
         self.set_up(("enter", self._spec, env, apart and apart.rules), _IMPORT_SECONDS)
         abilities: Abilities = self.set_up(("load", self._spec), _IMPORT_SECONDS)

@@ -17,17 +17,17 @@ from bench import system
 from bench.formatting import clip
 from bench.results.schema import Verdict
 from bench.runners.forking import ForkParent, WorkerStarter
-from bench.runners.interface import Fault
+from bench.runners.interface import BatchResult, Fault, Startup
 from bench.runners.isolation import Isolation
-from bench.runners.worker.entry_points import WorkerSpec, is_harness
+from bench.runners.watch import Watched
+from bench.runners.worker.entry_points import Abilities, WorkerSpec, is_harness
 from bench.system import machine
 from bench.system.workspace import Workspace
 
-_POLL_SECONDS = 0.025
 _MOST_SECONDS_COMPILING = 120
 _PROGRESS = struct.Struct("qqq")  # the board in hand, and the counts of `child/compiling.py`
 _ENDED = object()
-_REPLIES = ("Abilities", "Fault", "Outcome", "Startup")
+_REPLIES = {(each.__module__, each.__name__) for each in (Abilities, BatchResult, Fault, Startup)}
 
 
 class _Replies(pickle.Unpickler):
@@ -35,13 +35,12 @@ class _Replies(pickle.Unpickler):
 
     def find_class(self, module: str, name: str) -> Any:
         is_an_array = module.partition(".")[0] == "numpy" and name in ("dtype", "_frombuffer")
-        is_a_reply = module.startswith("bench.runners.") and name in _REPLIES
-        if not (is_an_array or is_a_reply) or module not in sys.modules:
+        if not (is_an_array or (module, name) in _REPLIES) or module not in sys.modules:
             raise pickle.UnpicklingError(f"{module}.{name} is no part of a reply")
         return super().find_class(module, name)
 
 
-class WatchedWorker:
+class WorkerHandle(Watched):
     def __init__(
         self,
         spec: WorkerSpec,
@@ -73,49 +72,52 @@ class WatchedWorker:
         what the worker gains while it works on this request. Neither counts while numba compiles.
         """
         data = pickle.dumps(request, protocol=5)
-        with (self._folder / "progress").open("r+b", buffering=0) as progress:
-            progress.write(struct.pack("q", 0))  # back to the first board
-            before = self._resident() + 3 * len(data)  # the boards themselves are not its doing
+        with (self._folder / "progress").open("r+b", buffering=0) as self._progress:
+            self._progress.write(struct.pack("q", 0))  # back to the first board
+            # The boards themselves are not its doing.
+            self._size = self._size_before = self._resident() + 3 * len(data)
             with suppress(OSError):  # if it is dead, the watch will say so
                 assert self._process.stdin
                 self._process.stdin.write(data)
                 self._process.stdin.flush()
-            return self._watch(progress, seconds, grace, before, megabytes)
+            self._asked = self._looked = monotonic()
+            self._reply: Any = None
+            self._board, self.seconds, self.peak_bytes = 0, -grace, 0
+            limit = self.watch(seconds, megabytes << 20)
+        if limit == "memory":
+            return self._over_a_limit("memory", f"it took more than {megabytes:,} MB")
+        if limit == "timeout":
+            return self._over_a_limit("timeout", f"no answer within {seconds:.3g} s")
+        return self._reply
 
-    def _watch(
-        self, progress: IO[bytes], seconds: float, grace: float, before: int, megabytes: int
-    ) -> Any:
-        began = now = monotonic()
-        board, deadline, gained, resident = 0, began + seconds + grace, 0, before
-        while True:
-            reply = None
-            with suppress(queue.Empty):
-                reply = self._replies.get(timeout=_POLL_SECONDS)
-                if reply is not _ENDED:
-                    return reply
-            then, now = now, monotonic()
-            progress.seek(0)
-            at, compiling, from_source = _PROGRESS.unpack(progress.read(_PROGRESS.size))
-            if from_source:
-                self._on_compiling()
-            if at != board:
-                board, deadline = at, now + seconds
-            if reply is _ENDED or (self._process.poll() is not None and self._replies.empty()):
-                return self._death(board)
+    def wait(self, timeout: float) -> bool:
+        """Only the time on the board in hand counts, and nothing counts while numba compiles."""
+        with suppress(queue.Empty):
+            self._reply = self._replies.get(timeout=timeout)
+            if self._reply is not _ENDED:
+                return True
+        then, self._looked = self._looked, monotonic()
+        self._progress.seek(0)
+        board, compiling, from_source = _PROGRESS.unpack(self._progress.read(_PROGRESS.size))
+        is_new_board, self._board = board != self._board, board
+        if from_source:
+            self._on_compiling()
+        if self._reply is _ENDED or (self._process.poll() is not None and self._replies.empty()):
+            self._reply = self._death()
+            return True
 
-            self._of_children = system.bytes_of_descendants(self.pid)
-            earlier, resident = resident, self._resident()
-            if compiling and now - began < _MOST_SECONDS_COMPILING:
-                deadline += now - then
-            else:
-                gained += resident - earlier
-            if resident - before > 2**28 and machine.free_bytes() < 2**28:
-                what = "it used all the memory that was free"
-                return Fault("memory", what, at=board, cause=what)
-            if gained >= megabytes << 20:
-                return self._over_a_limit("memory", f"it took more than {megabytes:,} MB", board)
-            if now >= deadline:
-                return self._over_a_limit("timeout", f"no answer within {seconds:.3g} s", board)
+        self._of_children = system.bytes_of_descendants(self.pid)
+        earlier, self._size = self._size, self._resident()
+        if not compiling or self._looked - self._asked > _MOST_SECONDS_COMPILING:
+            self.seconds += self._looked - then
+            self.peak_bytes += self._size - earlier
+        if is_new_board:
+            self.seconds = 0
+        if self._size - self._size_before > 2**28 and machine.free_bytes() < 2**28:
+            what = "it used all the memory that was free"
+            self._reply = Fault("memory", what, at=board, cause=what)
+            return True
+        return False
 
     def kill(self) -> None:
         system.kill(self.pid)
@@ -138,7 +140,7 @@ class WatchedWorker:
             return self._info.memory_info().rss + self._of_children
         return 0
 
-    def _over_a_limit(self, verdict: Verdict, what: str, board: int) -> Fault:
+    def _over_a_limit(self, verdict: Verdict, what: str) -> Fault:
         """A fault that shows where the solver is now."""
         log = self._folder / "stack"
         log.write_bytes(b"")
@@ -150,9 +152,9 @@ class WatchedWorker:
             if stack and stack == earlier:
                 break
         detail, line = self._with_frames(what, stack)
-        return Fault(verdict, detail, at=board, cause=what, line=line)
+        return Fault(verdict, detail, at=self._board, cause=what, line=line)
 
-    def _death(self, board: int) -> Fault:
+    def _death(self) -> Fault:
         for _ in range(200):  # its pipe may close before it has ended
             if self._process.poll() is None:
                 sleep(0.005)
@@ -161,7 +163,7 @@ class WatchedWorker:
         log = (self._folder / "stack").read_text(errors="replace")
         detail, line = self._with_frames(f"its process {how}", log.partition("Fatal Python")[2])
         outside = system.killed_from_outside(status)
-        return Fault("crash", detail, at=board, outside_cause=outside, cause=cause, line=line)
+        return Fault("crash", detail, at=self._board, outside_cause=outside, cause=cause, line=line)
 
     def _with_frames(self, what: str, stack: str) -> tuple[str, int | None]:
         """Add the solver's frames from a faulthandler dump, and find its innermost own line."""

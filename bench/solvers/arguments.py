@@ -1,21 +1,16 @@
-"""From what the user passed, words or paths or functions, to solvers."""
+"""Turn what the user passed, whether names, paths or functions, into solvers."""
 
 import os
 import re
-import shlex
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
-from bench import system
 from bench.errors import InputError, suggestion
 from bench.formatting import one_line
-from bench.results.schema import Skipped
 from bench.solvers import names, registry, revisions, saved_sources, snapshots
-from bench.solvers.solver import Snapshot, Solver
-from bench.submissions import access, classify, flags, folders, notebooks
-from bench.submissions.languages import BY_SUFFIX
+from bench.solvers.solver import COMPILED_FUNCTION, Snapshot, Solver
 from bench.system.workspace import Workspace
 from generators import Board
 from generators.decoding import decode
@@ -24,49 +19,32 @@ from generators.sites import BAEKJOON, SITES
 SolverArgument = str | os.PathLike[str] | Callable[[Board], object]
 
 USUAL_BASELINE = "python_bfs"
-_SHELL_WORDS = {"|", "||", "&&", ";", "<", ">", "2>"}
-_SUFFIXES = "|".join(map(re.escape, BY_SUFFIX))
 _FUNCTION = r":[^\W\d][\w.]*"
-_FILE_WORD = re.compile(rf"(.+?(?i:{_SUFFIXES}))({_FUNCTION})?(?:@(.+?))?({_FUNCTION})?", re.S)
-_NOTE_WORD = re.compile(
-    rf"(.+(?i:{'|'.join(map(re.escape, notebooks.SUFFIXES))}))(?::(\d+))?", re.S
-)
 
 
 class Resolver:
+    """Finds named solvers, functions, and Python files with their old versions."""
+
+    suffixes: Collection[str] = (".py",)
+
     def __init__(
-        self,
-        note: Callable[[str], None],
-        site: str | None = None,
-        workspace: Workspace | None = None,
-        cflags: str = "",
+        self, workspace: Workspace, note: Callable[[str], None], site: str | None = None
     ) -> None:
-        """Old versions need a `workspace` to be written out in."""
-        self._note, self._site, self._workspace = note, site, workspace
-        flags.parse("--cflags", cflags)
-        self._cflags = cflags
+        self._workspace, self._note, self._site = workspace, note, site
         self.absent_baseline = ""  # the one that was asked for, if the file is newer than it
         self.deleted_solvers: list[str] = []  # of that revision, so the file may not be new at all
-        self.skipped: list[Skipped] = []
-        self.inputs: list[Path] = []  # every file that was read to find a folder's solvers
         self.renames: list[str] = []  # a sentence on each that was followed
 
-    @cached_property
-    def _known(self) -> dict[str, Solver]:
-        """Finding the plug-ins means reading every installed package's metadata."""
-        return registry.registered(self._note)
-
     def solvers(
-        self,
-        given: Iterable[SolverArgument | Mapping[str, SolverArgument]],
-        commands: Iterable[str] = (),
+        self, given: Iterable[SolverArgument | Mapping[str, SolverArgument]]
     ) -> list[Solver]:
+        """Every solver that the arguments stand for, each once and with a name of its own."""
         found = [
             solver
             for each in given
             for solver in (self._named(each) if isinstance(each, Mapping) else self._find(each))
         ]
-        return names.make_distinct([*map(self._for_the_site, found), *map(self._command, commands)])
+        return names.make_distinct(map(self._for_the_site, found))
 
     def only(self, given: SolverArgument, taker: str) -> Solver:
         solver, *others = self.solvers([given])
@@ -100,6 +78,11 @@ class Resolver:
                 self._note(f"{other.name} and {baseline.name} have the same source.")
         return solvers, baseline.name
 
+    @cached_property
+    def _known(self) -> dict[str, Solver]:
+        """Finding the plug-ins means reading every installed package's metadata."""
+        return registry.registered(self._note)
+
     def _for_the_site(self, solver: Solver) -> Solver:
         """A module takes any board, so with --site it gets that site's."""
         if solver.is_a_module and self._site not in (None, BAEKJOON):
@@ -127,88 +110,29 @@ class Resolver:
         if given == "all":
             usual = (s for name, s in self._known.items() if not name.startswith("wrong."))
             return [replace(registry.with_snapshot(solver), named=False) for solver in usual]
-        if isinstance(given, str) and not _is_a_source_file(word) and word in self._known:
+        is_a_file = Path(word).suffix.lower() in self.suffixes and os.path.isfile(word)  # noqa: PTH113
+        if isinstance(given, str) and not is_a_file and word in self._known:
             return [registry.with_snapshot(self._known[word])]
-        if os.path.isdir(word):  # noqa: PTH112 (Path raises on a name that is too long)
-            return self._folder(Path(word))
-        if (note := _NOTE_WORD.fullmatch(word)) and os.path.isfile(note[1]):  # noqa: PTH113
-            return self._in_a_note(note[1], note[2])
-        if os.path.exists(word):  # noqa: PTH110
+        return self._find_on_disk(word)
+
+    def _find_on_disk(self, word: str) -> list[Solver]:
+        """A file that has the whole word for its name wins over FILE:FUNCTION and FILE@VERSION."""
+        if os.path.exists(word):  # noqa: PTH110 (Path raises on a name that is too long)
             return [self._file(word, word)]
-        if parts := _FILE_WORD.fullmatch(word):
-            file, function, version = parts[1], (parts[2] or parts[4] or "")[1:], parts[3]
-            language = BY_SUFFIX[Path(file).suffix.lower()]
-            if function and not (language.library or language.name == "Python"):
-                raise InputError(f"{word}: FILE:FUNCTION is for Python, C, C++ and Rust")
+        suffixes = "|".join(map(re.escape, self.suffixes))
+        pattern = rf"(.+?(?i:{suffixes}))({_FUNCTION})?(?:@(.+?))?({_FUNCTION})?"
+        if parts := re.fullmatch(pattern, word, re.S):
+            file, function, version = parts[1], (parts[2] or parts[4] or "")[1:] or None, parts[3]
             if version and ".." in version:
-                return self._history(file, function or None, version)
+                return self._history(file, function, version)
             if version:
-                return [self._at_version(word, file, function or None, version)]
-            return [self._file(word, file, function or None)]
+                return [self._at_version(word, file, function, version)]
+            return [self._file(word, file, function)]
         if os.sep in word:
             return [self._file(word, word)]
-        nearby = [path.name for path in Path().glob("*.*") if path.suffix in BY_SUFFIX]
+        nearby = [path.name for path in Path().glob("*.*") if path.suffix in self.suffixes]
         hint = suggestion(word, [*self._known, *nearby]) or " `ladderbench list` shows them."
         raise InputError(f"no solver or file is called {word!r}.{hint}")
-
-    def _history(self, file: str, function: str | None, commits: str) -> list[Solver]:
-        """A version that cannot be run is only a row, so none counts as asked for by name."""
-        assert self._workspace
-        path, stem = _absolute(file), f"{file}:{function}" if function else file
-        versions = revisions.history(path, commits, self._workspace, self.renames.append)
-        return [
-            replace(
-                self._old(f"{stem}@{name}", path, function, name, old), subject=subject, named=False
-            )
-            for name, subject, old in versions
-        ]
-
-    def _folder(self, folder: Path) -> list[Solver]:
-        paths, solvers = folders.submissions(folder, self._note, self.skipped.append), []
-        self.inputs += folders.documents(folder)
-        everyone = access.Submissions(folder, paths)
-        is_open = self._workspace is not None and self._workspace.confines == "nothing"
-        for path in paths:
-            read = (
-                snapshots.from_disk(_absolute(path))
-                if is_open
-                else everyone.reader(_absolute(path))
-            )
-            if path.suffix.lower() in notebooks.SUFFIXES:
-                solvers += self._in_a_note(str(path), None, str(path.relative_to(folder)), read)
-                continue
-            solver = everyone.placed(self._file(str(path), str(path), read=read))
-            # A sub-folder's name is likely to be its author's, so it stays in the solver's name.
-            name = one_line(str(path.relative_to(folder))) if path.parent != folder else solver.name
-            solvers.append(replace(solver, name=name, named=not solver.unsupported, is_found=True))
-        return solvers
-
-    def _in_a_note(
-        self, file: str, line: str | None, name: str = "", read: snapshots.FileReader | None = None
-    ) -> list[Solver]:
-        """Every solution in it, or the one that begins on this line. A folder gives it a name."""
-        path = _absolute(file)
-        _require_source(path, file)
-        text, solvers = decode(path.read_bytes()), []
-        found = notebooks.solutions(path, text)
-        for start in notebooks.untagged(text) if line is None else []:
-            why = "was not checked, as its block names no language."
-            self.skipped.append(
-                Skipped(name=one_line(f"{file}:{start}"), reason=why, optional=bool(name))
-            )
-        for each in (each for each in found if line in (None, str(each.line))):
-            place = f":{each.line}" if len(found) > 1 else ""
-            snapshot = snapshots.take(
-                path, read or snapshots.from_disk(path), each.text, each.suffix
-            )
-            solver = access.with_own_files(self._solver_of(snapshot, file + place, None))
-            title = one_line((name or path.name) + place)
-            solvers.append(replace(solver, name=title, is_found=True))
-        if not solvers:
-            where = f" that begins on line {line}" if line else ""
-            hint = "In Markdown, its block of code must name its language, as in ```python."
-            raise InputError(f"{file}: holds no solution{where}. {hint}")
-        return solvers
 
     def _file(
         self,
@@ -217,28 +141,39 @@ class Resolver:
         function: str | None = None,
         read: snapshots.FileReader | None = None,
     ) -> Solver:
-        path = _absolute(file)
-        _require_source(path, file)
-        snapshot = snapshots.take(path, read or snapshots.from_disk(path))
-        solver = access.with_own_files(self._solver_of(snapshot, word, function))
-        return replace(solver, revision=revisions.current_revision(snapshot))
+        path = absolute(file)
+        require_source(path, file)
+        snapshot = self._snapshot(path, read or snapshots.from_disk(path))
+        solver = self._solver_of(snapshot, word, function)
+        return replace(with_own_files(solver), revision=revisions.current_revision(snapshot))
+
+    def _history(self, file: str, function: str | None, commits: str) -> list[Solver]:
+        """A version that cannot be run is only a row, so none counts as asked for by name."""
+        path, stem = absolute(file), f"{file}:{function}" if function else file
+        versions = revisions.history(path, commits, self._workspace, self.renames.append)
+        return [
+            replace(
+                self._old(f"{stem}@{name}", path, function, name, old), subject=subject, named=False
+            )
+            for name, subject, old in versions
+        ]
 
     def _at_version(self, word: str, file: str, function: str | None, version: str) -> Solver:
-        assert self._workspace
-        path = _absolute(file)
+        path = absolute(file)
         if saved_sources.VERSION.fullmatch(version):
             old = saved_sources.restore(path, version, self._workspace, self._note)
         else:
+            was_solver = partial(self._was_solver, function or "solve")
             old = revisions.at_revision(
-                path, version, function, self._workspace, self.renames.append
+                path, version, self._workspace, self.renames.append, self.suffixes, was_solver
             )
         return self._old(word, path, function, version, old)
 
     def _old(
         self, word: str, path: Path, function: str | None, version: str, old: revisions.OldVersion
     ) -> Solver:
-        _require_source(old.path, word)
-        snapshot = snapshots.take(old.path, snapshots.from_disk(old.path, inside=old.tree.copy))
+        require_source(old.path, word)
+        snapshot = self._snapshot(old.path, snapshots.from_disk(old.path, inside=old.tree.copy))
         return replace(
             self._solver_of(snapshot, word, function),
             name=one_line(f"{path.stem}{':' + function if function else ''}@{version}"),
@@ -248,37 +183,46 @@ class Resolver:
             old_tree=old.tree,
         )
 
+    def _snapshot(self, path: Path, read: snapshots.FileReader) -> Snapshot:
+        return snapshots.take(path, read)
+
     def _solver_of(self, snapshot: Snapshot, word: str, function: str | None) -> Solver:
-        return replace(
-            classify.solver_of(snapshot, word, function, self._site), cflags=self._cflags
+        path = snapshot.path
+        return Solver(
+            one_line(f"{path.stem}:{function}" if function else path.stem),
+            "file",
+            str(path),
+            "function" if function else "module",
+            f"the function {one_line(function)}(board)" if function else "a module solver",
+            words=(f"./{word}" if word.startswith("-") else word,),
+            source=word,
+            function=function,
+            snapshot=snapshot,
         )
 
-    def _command(self, line: str) -> Solver:
-        try:
-            words = system.split(line)
-        except ValueError as error:
-            raise InputError(f"--command {line!r}: {error}") from None
-        if not words:
-            raise InputError("--command is empty")
-        if _SHELL_WORDS.intersection(words):
-            raise InputError(f"--command runs no shell. For one, use: sh -c {shlex.quote(line)}")
-        files = [word for word in words if os.path.isfile(word)]  # noqa: PTH113
-        name, site = one_line(Path(files[-1] if files else words[0]).name), self._site or BAEKJOON
-        taken_as = f"a command that reads {SITES[site].title}'s form" if self._site else "a command"
-        return access.with_named_files(
-            Solver(name, "command", line, "command", taken_as, ("--command", line), line, site=site)
-        )
+    def _was_solver(self, function: str, file: Path, old_text: str) -> bool:
+        """Whether the file has lost its solver. It may still be there, to import the new one."""
+        functions = f"(?:solve|{COMPILED_FUNCTION}|{re.escape(function)})"
+        if not file.is_file():
+            return bool(re.search(rf"\b{functions}\b", old_text))
+        defines = re.compile(rf"\b(?:def|int|fn) {functions}\(")
+        return bool(defines.search(old_text)) and not defines.search(decode(file.read_bytes()))
 
 
-def _is_a_source_file(word: str) -> bool:
-    return Path(word).suffix.lower() in BY_SUFFIX and os.path.isfile(word)  # noqa: PTH113
+def with_own_files(solver: Solver) -> Solver:
+    """It may read the originals of its snapshot, but a note holds other solutions too."""
+    assert solver.snapshot
+    snapshot = solver.snapshot
+    names = set(snapshot.files if solver.is_a_module else snapshot.texts)
+    names -= {snapshot.path.name} if snapshot.language else set()
+    return replace(solver, readable=tuple(snapshot.path.parent / name for name in names))
 
 
-def _absolute(file: str | Path) -> Path:
+def absolute(file: str | Path) -> Path:
     return Path(os.path.abspath(file))  # noqa: PTH100 (a link keeps its own name)
 
 
-def _require_source(path: Path, word: str) -> None:
+def require_source(path: Path, word: str) -> None:
     try:
         if path.exists() and not path.is_file():
             raise InputError(f"{word}: is not a regular file")

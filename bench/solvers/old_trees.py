@@ -13,9 +13,9 @@ from pathlib import Path
 
 from bench import system
 from bench.errors import InputError
-from bench.runners.sandbox import landlock, readable
 from bench.solvers.git import LINK, SUBMODULE, Repository
 from bench.solvers.solver import OldTree
+from bench.system import landlock, readable
 from bench.system.workspace import Workspace
 
 _MOST_BYTES_COPIED, _MOST_FILES_COPIED = 32 * 2**20, 1000  # of what an old version borrows

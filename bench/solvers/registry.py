@@ -1,5 +1,6 @@
 """The solvers that have a name: built-ins, known mistakes and plug-ins. None is imported."""
 
+import ast
 import pkgutil
 import re
 from collections.abc import Callable
@@ -9,8 +10,9 @@ from pathlib import Path
 
 import impls
 from bench.formatting import one_line
-from bench.solvers import pyfile, revisions, snapshots
+from bench.solvers import revisions, snapshots
 from bench.solvers.solver import Solver
+from generators.imports import parse
 
 ENTRY_POINTS = "ladderbench.solvers"
 _IMPLS = Path(impls.__file__).parent
@@ -53,7 +55,10 @@ def with_snapshot(solver: Solver) -> Solver:
 
 def description(solver: Solver) -> str:
     path = _file(solver)
-    return pyfile.description(path.read_text("utf-8", "replace")) if path else solver.taken_as
+    if path is None:
+        return solver.taken_as
+    module = parse(path.read_text("utf-8", "replace"))
+    return ((module and ast.get_docstring(module)) or "").partition("\n")[0]
 
 
 def _file(solver: Solver) -> Path | None:

@@ -1,7 +1,6 @@
 """A source at a git revision. The whole revision is written out, so that nothing is guessed."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +10,10 @@ from bench.errors import InputError
 from bench.solvers import old_trees
 from bench.solvers.git import Repository
 from bench.solvers.solver import OldTree, Snapshot
-from bench.submissions import classify, notebooks
-from bench.submissions.languages import BY_SUFFIX
 from bench.system.workspace import Workspace
-from generators.decoding import decode
+
+# From a changed file and its old text: did it hold a solver that it no longer holds?
+WasSolver = Callable[[Path, str], bool]
 
 
 class MissingAtRevision(InputError):
@@ -47,14 +46,19 @@ def current_revision(snapshot: Snapshot) -> str | None:
 def at_revision(
     path: Path,
     revision: str,
-    function: str | None,
     workspace: Workspace,
     note: Callable[[str], None],
+    suffixes: Collection[str],
+    was_solver: WasSolver,
 ) -> OldVersion:
+    """Write out the revision, and find the file in it under the name that it had then.
+
+    Raises MissingAtRevision, which names the files with those `suffixes` that may have become it.
+    """
     repository = Repository.around(path)
     commit, name = repository.commit(revision), repository.name_of(path)
     if (earlier := repository.name_at(commit, name)) is None:
-        deleted = list(_deleted_solvers(repository, commit, function))
+        deleted = list(_deleted_solvers(repository, commit, suffixes, was_solver))
         hint = f", and git sees no rename from {deleted[0]}" if deleted else ""
         raise MissingAtRevision(f"revision {revision} has no file {name}{hint}", path, deleted)
     if earlier != name:
@@ -108,21 +112,12 @@ def _export(repository: Repository, commit: str, name: str, workspace: Workspace
     )
 
 
-def _deleted_solvers(repository: Repository, commit: str, function: str | None) -> Iterator[str]:
-    """A solver that was renamed and rewritten looks to git like one deleted and another added.
-
-    Its old file may still be there, to import the new one.
-    """
-    names = "|".join(["solve", classify.COMPILED_FUNCTION, re.escape(function or "solve")])
-    mentions, defines = (
-        re.compile(rf"\b(?:{names})\b"),
-        re.compile(rf"\b(?:def|int|fn) (?:{names})\("),
-    )
+def _deleted_solvers(
+    repository: Repository, commit: str, suffixes: Collection[str], was_solver: WasSolver
+) -> Iterator[str]:
+    """To git, a solver that was renamed and rewritten looks like one deleted and another added."""
     changed = repository.names("diff-index", "--name-only", "--diff-filter=DM", commit)
-    for name in (each for each in changed if Path(each).suffix.lower() in BY_SUFFIX):
+    for name in (each for each in changed if Path(each).suffix.lower() in suffixes):
         then, file = repository.ask("cat-file", "blob", f"{commit}:{name}"), repository.root / name
-        if file.is_file():
-            if defines.search(then) and not defines.search(decode(file.read_bytes())):
-                yield name
-        elif mentions.search(then) or notebooks.is_a_solution(then, file.suffix.lower()):
+        if was_solver(file, then):
             yield name

@@ -1,26 +1,22 @@
 """Take a snapshot: a source file, and the files beside it that it uses."""
 
+import ast
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache
-from itertools import product
 from pathlib import Path
 
-from bench.solvers import pyfile
 from bench.solvers.solver import Snapshot
-from bench.submissions.code import bare, without_comments
-from bench.submissions.languages import BY_SUFFIX
 from generators.decoding import decode
-from generators.imports import own_modules
+from generators.imports import own_modules, syntax_nodes
 
 MOST_SOURCE_BYTES = 8 * 2**20
 
 FileReader = Callable[[str], bytes | None]  # a file's content, by its path from the source's folder
 
-_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".inc", ".inl", ".ipp", ".tpp")
 _FILE_NAME = re.compile(r"[\w ./-]+\.\w+")
 
 
@@ -37,73 +33,55 @@ def from_disk(path: Path, inside: Path | None = None) -> FileReader:
     return read
 
 
-def take(path: Path, read: FileReader, solution: str | None = None, suffix: str = "") -> Snapshot:
-    """Of a note, only the one `solution` is taken, and `suffix` gives its language."""
+def take(
+    path: Path,
+    read: FileReader,
+    own_text: str | None = None,
+    find_used: Callable[[str, str], Iterable[str]] | None = None,
+) -> Snapshot:
+    """Read a source and all that it uses. `own_text` stands in for the file's own text.
+
+    A Python file's imports and data files are followed. For any other language, `find_used` takes
+    a file's name and text, and gives the names that it refers to.
+    """
     content = cache(read)
-    texts: dict[str, str] = {} if solution is None else {path.name: solution}
+    texts: dict[str, str] = {} if own_text is None else {path.name: own_text}
 
     def text(name: str) -> str | None:
-        if name not in texts and _may_be_code(path, name) and (data := content(name)) is not None:
+        if name not in texts and _can_be_copied(path, name) and (data := content(name)) is not None:
             texts[name] = decode(data)
         return texts.get(name)
 
     modules: dict[str, str] = {}
     data_files: list[str] = []
     package: tuple[str, ...] = ()
-    if (suffix or path.suffix.lower()) == ".py":
-        modules, package = own_modules(path, text), _package(path, text(path.name) or "")
-        strings = (each for source in texts.values() for each in pyfile.strings(source))
-        named = map(posixpath.normpath, filter(_FILE_NAME.fullmatch, strings))
-        data_files = [name for name in named if not name.startswith(("/", ".."))]
-    else:
+    if find_used:
         waiting = [path.name]
         for name in waiting:
-            kind = suffix if name == path.name else ""
-            found = _used_by(name, kind or Path(name).suffix.lower(), text(name) or "")
-            waiting += set(found).difference(waiting)
+            waiting += set(find_used(name, text(name) or "")).difference(waiting)
+    else:
+        modules, package = own_modules(path, text), _package(path, text(path.name) or "")
+        strings = (each for source in texts.values() for each in string_literals(source))
+        named = map(posixpath.normpath, filter(_FILE_NAME.fullmatch, strings))
+        data_files = [name for name in named if not name.startswith(("/", ".."))]
     files = {name: data for name in [*texts, *data_files] if (data := content(name)) is not None}
-    return Snapshot(path, files, texts, modules, package=package, language=suffix)
+    return Snapshot(path, files, texts, modules, package=package)
+
+
+def string_literals(python_source: str) -> list[str]:
+    constants = (node for node in syntax_nodes(python_source) if isinstance(node, ast.Constant))
+    return [node.value for node in constants if isinstance(node.value, str)]
 
 
 def _package(path: Path, source: str) -> tuple[str, ...]:
-    """A file with relative imports can be imported only as a member of its package."""
-    levels = pyfile.levels_imported_from(source)
+    """The folders of the package that a file with relative imports must be imported as part of."""
+    imports = (node for node in syntax_nodes(source) if isinstance(node, ast.ImportFrom))
+    levels = max((node.level for node in imports), default=0)
     while 0 < levels < len(path.parents) - 1 and (path.parents[levels] / "__init__.py").exists():
         levels += 1
     return path.parts[1:-1][-levels:] if levels else ()
 
 
-def _used_by(name: str, suffix: str, source: str) -> Iterator[str]:
-    """The files that the code may refer to. A comment refers to nothing."""
-    code, folder = without_comments(source), posixpath.dirname(name)
-    found: list[str] = []
-    if suffix in (".c", ".cpp", ".cc", ".cxx", *_HEADERS):
-        found = re.findall(r'#\s*include\s*"([^"\n]+)"', code)
-        found += [each for each in re.findall(r'"([^"\n]+)"', code) if each.endswith(_HEADERS)]
-    elif suffix == ".js":
-        required = re.findall(r"""require\(\s*['"](\./[^'"\n]+)""", code)
-        found = [each + end for each in required for end in ("", ".js", ".json", "/index.js")]
-    elif suffix == ".rs":
-        found = re.findall(r'(?:include\w*!\(|path\s*=)\s*"([^"\n]+)"', code)
-        modules = re.findall(r"\bmod\s+(\w+)\s*;", code)
-        places = [Path(name).stem, *re.findall(r"\bmod\s+(\w+)\s*\{", code)]
-        for place, end in product(["", *(f"{each}/" for each in places)], [".rs", "/mod.rs"]):
-            found += [place + module + end for module in modules]
-    elif suffix == ".java":
-        classes = set(re.findall(r"\b[A-Z]\w*", bare(source)))
-        packages = re.findall(r"\b((?:[a-z]\w*\.)+)[A-Z*]", bare(source))
-        for package in {each.replace(".", "/") for each in packages if not each.startswith("java")}:
-            yield from (f"{package}{each}.java" for each in classes)
-        found = [f"{each}.java" for each in classes]
-    yield from (posixpath.normpath(posixpath.join(folder, each)) for each in found)
-
-
-def _may_be_code(path: Path, name: str) -> bool:
-    """A copy of it must stay under another root, and only a source is taken from further up."""
-    if name.startswith("/") or name.split("/").count("..") >= len(path.parents):
-        return False
-    return not name.startswith("../") or is_code(name)
-
-
-def is_code(name: str) -> bool:
-    return Path(name).suffix.lower() in (*BY_SUFFIX, *_HEADERS)
+def _can_be_copied(path: Path, name: str) -> bool:
+    """Whether the file's place stays inside the folder that a snapshot is written to."""
+    return not name.startswith("/") and name.split("/").count("..") < len(path.parents)

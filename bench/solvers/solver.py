@@ -9,6 +9,8 @@ from typing import Literal, Self
 
 Kind = Literal["built-in", "plug-in", "file", "function", "compiled", "program", "command"]
 
+COMPILED_FUNCTION = "fewest"  # the usual name of a solver in C, C++ or Rust
+
 _CODING_LINE = re.compile(r"\A((?:.*\n)?[ \t]*#.*coding[:=][ \t]*)[-\w.]+")
 
 
@@ -114,6 +116,10 @@ class Solver:
     chosen_line: int | None = None  # of the one that is judged, if its file has several solutions
     is_edited: bool = False  # by us, to try a repair or to count a line
     is_found: bool = False  # in a folder or a note, as against being named by the user
+    is_harmless: bool = False  # it has nothing with which to write, delete or start a process
+    max_cells_line: str = "MAX_CELLS = 100"  # what would limit it to small boards, in its language
+    tools: tuple[str, ...] = ()  # the programs that build and run it
+    linked: tuple[Path, ...] = ()  # the files and folders that the user's compiler flags name
     readable: tuple[Path, ...] = ()  # what it may read of the user's, even in the sandbox
     listable: tuple[Path, ...] = ()  # and the folders in which it may look for those files
 

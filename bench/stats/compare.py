@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from bench.results.schema import Judgement, Result, Samples, Timing
-from bench.stats import unpaired
 from bench.stats.ratio import Ratio, Values, ratio_of_totals, sampled_boards, seconds_per_board
 
 # The yardstick cancels most drift between runs but not all, so this is wider than within a run.
@@ -24,8 +23,7 @@ class Change:
     def judgement(self) -> Judgement:
         if self.speedup is None:
             return "inconclusive"
-        samples = self.new.samples
-        boards = sampled_boards(samples) if samples and samples.processes else None
+        boards = sampled_boards(self.new.samples) if self.new.samples else None
         return self.speedup.judge(LEAST_EFFECT_BETWEEN_RUNS, boards=boards)
 
 
@@ -40,7 +38,7 @@ class Changes:
     paths: tuple[str, ...] = ("", "")  # of the two runs, where they came from files
 
 
-def compare(old: Result, new: Result) -> Changes:
+def compare_runs(old: Result, new: Result) -> Changes:
     before, after = (
         {(t.solver, t.mode, t.family, t.cells): t for t in result.timings} for result in (old, new)
     )
@@ -74,11 +72,21 @@ def _change(old: Timing, new: Timing) -> Change:
 
 
 def change_between(old: Samples, new: Samples) -> Ratio:
-    """How much faster `new` is than `old`."""
-    if not (old.processes and new.processes):
-        return unpaired.change(old, new)
-    corrected = _paired(old, new) or unpaired.change(old, new)
+    """How much faster `new` is than `old`, with the machine's drift taken out.
+
+    Each sample is measured in yardsticks. But a busy machine does not slow all solvers alike: a
+    neighbour on the same core can slow the yardstick by 70% and a native search by 25%, while a
+    slower clock slows both equally. Two runs cannot show which happened, so the interval spans the
+    corrected change and the measured one.
+    """
+    corrected = _paired(old, new) or _in_yardsticks(old).over(_in_yardsticks(new))
     return corrected.spanning(math.log(seconds_per_board(old) / seconds_per_board(new)))
+
+
+def _in_yardsticks(samples: Samples) -> Ratio:
+    """A run's mean time by itself, for runs of different boards."""
+    times, groups = _in_blocks(samples, 1, len(samples.rounds))
+    return ratio_of_totals(times, np.ones(len(times)), groups)
 
 
 def _paired(old: Samples, new: Samples) -> Ratio | None:

@@ -114,9 +114,7 @@ def against_baseline(result: Result, limit: float) -> Gate:
     rows: list[GateRow] = [
         (
             t,
-            Ratio.from_interval(
-                t.speedup, t.speedup_high, len(set(t.samples.processes or t.samples.rounds))
-            ),
+            Ratio.from_interval(t.speedup, t.speedup_high, len(set(t.samples.processes))),
         )
         for t in result.timings
         if t.solver in others and t.speedup and t.speedup_high and t.samples

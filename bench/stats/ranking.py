@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bench.errors import InputError, suggestion
 from bench.results.schema import Result, Samples, Timing
-from bench.stats.ratio import sampled_boards, seconds_per_board, speedup
+from bench.stats.ratio import are_paired, sampled_boards, seconds_per_board, speedup
 
 
 def add_speedup(timing: Timing, baseline: Samples | None, extra_startup: float) -> Timing:
@@ -45,9 +45,12 @@ def change_baseline(result: Result, word: str) -> Result:
         raise InputError(f"--baseline: this result has no times for {word!r}.{hint}")
     if (name := chosen[0].name) == result.baseline:
         return result
-    if not all(timing.samples and timing.samples.processes for timing in result.timings):
-        raise InputError("--baseline: version 1.0 gave solvers different boards. Run them again.")
     theirs = {(t.mode, t.family, t.cells): t.samples for t in result.timings if t.solver == name}
+    pairs = [
+        (t.samples, theirs.get((t.mode, t.family, t.cells), t.samples)) for t in result.timings
+    ]
+    if not all(are_paired(*pair) for pair in pairs):
+        raise InputError("--baseline: this run gave its solvers different boards. Run them again.")
     startups = {solver.name: solver.startup_seconds or 0 for solver in result.solvers}
     timings = [
         add_speedup(t, theirs.get((t.mode, t.family, t.cells)), startups[t.solver] - startups[name])

@@ -41,6 +41,19 @@ class Ratio:
         other = self.alternative.spanning(log) if self.alternative else None
         return replace(self, alternative=replace(self, log=log, alternative=other))
 
+    def over(self, other: "Ratio") -> "Ratio":
+        """The quotient of two independent estimates, with Welch's degrees of freedom."""
+        alternative = None
+        if self.alternative and other.alternative:
+            alternative = self.alternative.over(other.alternative)
+        variances = [
+            (each.standard_error**2 + 1e-30, each.degrees_of_freedom) for each in (self, other)
+        ]
+        total, freedom = sum(variance for variance, _ in variances), 0.0
+        if all(count for _, count in variances):
+            freedom = total**2 / sum(variance**2 / count for variance, count in variances)
+        return Ratio(self.log - other.log, math.sqrt(total), freedom, alternative)
+
     def half_width(self, confidence: float = 0.95) -> float:
         low, high = self.interval(confidence)
         return math.log(high / low) / 2
@@ -83,6 +96,11 @@ def speedup(samples: Samples, against: Samples) -> Ratio:
     """How much faster than `against`, which took the same boards in the same rounds."""
     mine, theirs = (np.array(each.seconds)[:, 0] for each in (samples, against))
     return ratio_of_totals(theirs, mine, samples.processes)
+
+
+def are_paired(one: Samples | None, other: Samples | None) -> bool:
+    """Whether both took the same boards in the same rounds, as `speedup` needs."""
+    return bool(one and other and (one.processes, one.boards) == (other.processes, other.boards))
 
 
 def seconds_per_board(samples: Samples) -> float:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -9,16 +10,17 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from bench.runners.sandbox import readable
-from bench.runners.sandbox.readable import real_path
-from bench.solvers import pyfile, snapshots
-from bench.solvers.solver import Solver
-from bench.submissions import flags, notebooks
-from bench.submissions.languages import BY_SUFFIX
+from bench.solvers import snapshots
+from bench.solvers.arguments import with_own_files
+from bench.solvers.solver import Snapshot, Solver
+from bench.submissions import notebooks
+from bench.submissions.languages import BY_SUFFIX, is_code, source_of
+from bench.system import readable
+from bench.system.readable import real_path
 from generators.decoding import decode
 
 
-class Submissions:
+class Authors:
     """The submissions in one folder. Each sub-folder is taken to be one author's."""
 
     def __init__(self, folder: Path, submissions: Sequence[Path]) -> None:
@@ -35,7 +37,7 @@ class Submissions:
             read(name) if self._may_use(own, real_path(path.parent / name)) else None
         )
 
-    def placed(self, solver: Solver) -> Solver:
+    def with_access(self, solver: Solver) -> Solver:
         """The submission with what it may read. That is never another submission, as its data."""
         assert solver.snapshot
         path, texts = solver.snapshot.path, solver.snapshot.texts
@@ -72,7 +74,7 @@ class Submissions:
         if file == own:
             return True
         if not file.is_relative_to(self._folder):
-            return snapshots.is_code(file.name)
+            return is_code(file.name)
         if author := self._author(file):
             return author == self._author(own) or author not in self._authors
         return file not in self._submissions
@@ -82,22 +84,31 @@ class Submissions:
         return file.relative_to(self._folder).parts[0] if is_in_a_subfolder else None
 
 
-def with_own_files(solver: Solver) -> Solver:
-    """It may read the originals of its snapshot, but a note holds other solutions too."""
-    assert solver.snapshot
-    snapshot = solver.snapshot
-    names = set(snapshot.files if solver.is_a_module else snapshot.texts)
-    names -= {snapshot.path.name} if snapshot.language else set()
-    return replace(solver, readable=tuple(snapshot.path.parent / name for name in names))
+def take_snapshot(
+    path: Path, read: snapshots.FileReader, solution: notebooks.Solution | None = None
+) -> Snapshot:
+    """Take the snapshot of a source in any language, or of one `solution` in a note."""
+    suffix = solution.suffix if solution else path.suffix.lower()
+
+    def find_used(name: str, text: str) -> Iterator[str]:
+        file = f"solution{suffix}" if name == path.name else name
+        used = source_of(text, Path(file).suffix).used_files(name) if text and is_code(file) else ()
+        for each in map(posixpath.normpath, used):
+            if is_code(each) or not each.startswith("../"):  # only code is taken from further up
+                yield each
+
+    own_text = solution.text if solution else None
+    snapshot = snapshots.take(path, read, own_text, None if suffix == ".py" else find_used)
+    return replace(snapshot, language=suffix if solution else "")
 
 
 def with_named_files(command: Solver) -> Solver:
     """A command may read what its words name, and the helpers of any source among those."""
-    words = [Path(word).absolute() for word in flags.all_words(command.target)]
+    words = [Path(word).absolute() for word in command.tools]
     home = [readable.home_folder().resolve()]
     named = list(readable.public(filter(os.path.exists, words), home))
-    sources = [path for path in named if snapshots.is_code(path.name) and path.is_file()]
-    taken = (snapshots.take(path, snapshots.from_disk(path)) for path in sources)
+    sources = [path for path in named if is_code(path.name) and path.is_file()]
+    taken = (take_snapshot(path, snapshots.from_disk(path)) for path in sources)
     helpers = [each.path.parent / name for each in taken for name in each.files]
     folders = tuple(path.parent for path in sources)
     return replace(command, readable=(*named, *helpers), listable=folders)
@@ -106,7 +117,7 @@ def with_named_files(command: Solver) -> Solver:
 def _data_beside(path: Path, source: str) -> Iterator[Path]:
     """The files that share a module's name, and the folders that its strings name."""
     yield from path.parent.glob(f"{glob.escape(path.stem)}.*")
-    for name in {string.partition("/")[0] for string in pyfile.strings(source)}:
+    for name in {string.partition("/")[0] for string in snapshots.string_literals(source)}:
         if re.fullmatch(r"\w[\w .-]{0,99}", name) and os.path.isdir(path.parent / name):  # noqa: PTH112
             yield path.parent / name
 
@@ -114,5 +125,5 @@ def _data_beside(path: Path, source: str) -> Iterator[Path]:
 def _is_a_helper(path: Path) -> bool:
     content, suffix = snapshots.from_disk(path)(path.name), path.suffix.lower()
     return bool(
-        content and suffix in BY_SUFFIX and not notebooks.is_a_solution(decode(content), suffix)
+        content and suffix in BY_SUFFIX and not source_of(decode(content), suffix).is_solution
     )

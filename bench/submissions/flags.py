@@ -2,12 +2,14 @@
 
 import os
 import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
 from bench import system
 from bench.errors import InputError
-from bench.submissions.languages import Command, Language
+from bench.solvers.solver import Solver
+from bench.submissions.languages import BY_SUFFIX, Command, Language
 
 _WITH_A_PATH = ("-I", "-L", "-iquote", "-isystem", "-include")
 _PATH = re.compile(r"/[^,]*")
@@ -30,28 +32,49 @@ def parse(where: str, line: str) -> Command:
     return tuple(word.replace("{", "{{").replace("}", "}}") for word in found)
 
 
-def all_words(line: str) -> list[str]:
+def all_words(line: str) -> Command:
     """The words of a command line, and those inside them, as in `sh -c "python3 a.py"`."""
     outer = system.split(line)
     inner = (word for each in outer for word in re.split(r"""[\s"'=:;<>|&]+""", each))
-    return [word for word in dict.fromkeys([*outer, *inner]) if word]
+    return tuple(filter(None, dict.fromkeys([*outer, *inner])))
 
 
-def apply(language: Language, cflags: Command) -> Language:
-    if language.variables is None:
-        return language
-    compiler, flags = (parse(name, os.environ.get(name, "")) for name in language.variables)
-    if compiler and os.sep in compiler[0]:
-        compiler = (str(Path(compiler[0]).absolute()), *compiler[1:])
-    flags += cflags if language.takes_cflags else ()
+def configured_language(solver: Solver) -> Language:
+    """The solver's language, with the compiler that is installed and the user's own flags."""
+    assert solver.snapshot
+    language = BY_SUFFIX[solver.snapshot.suffix]
+    if language.preferred and shutil.which(language.preferred.compile[0]):
+        language = language.preferred
+    compiler, flags = _users_words(language, solver.cflags)
     return replace(
         language,
-        named=tuple(Path(path) for word in compiler[1:] + flags for path in _PATH.findall(word)),
         compile=(*(compiler or language.compile[:1]), *language.compile[1:]),
         library=(*(compiler or language.library[:1]), *language.library[1:], *flags),
         dialects=tuple(replace(each, flags=each.flags + flags) for each in language.dialects),
         site_dialects=tuple(replace(e, flags=e.flags + flags) for e in language.site_dialects),
     )
+
+
+def with_tools(solver: Solver) -> Solver:
+    """Note which programs build and run the solver, and which files its flags name."""
+    language = configured_language(solver)
+    compiler, flags = _users_words(language, solver.cflags)
+    programs = (*language.compile[:1], *language.library[:1], *language.run[:1])
+    return replace(
+        solver,
+        tools=tuple(word for word in programs if not word.startswith("./")),
+        linked=tuple(Path(path) for word in compiler[1:] + flags for path in _PATH.findall(word)),
+    )
+
+
+def _users_words(language: Language, cflags: str) -> tuple[Command, Command]:
+    """The compiler and the flags that the user chose, in variables and in --cflags."""
+    if language.variables is None:
+        return (), ()
+    compiler, flags = (parse(name, os.environ.get(name, "")) for name in language.variables)
+    if compiler and os.sep in compiler[0]:
+        compiler = (str(Path(compiler[0]).absolute()), *compiler[1:])
+    return compiler, flags + (parse("--cflags", cflags) if language.takes_cflags else ())
 
 
 def describe(command: Command) -> str:

@@ -11,11 +11,10 @@ from bench.formatting import list_first, one_line
 from bench.results.schema import Skipped
 from bench.solvers.snapshots import MOST_SOURCE_BYTES
 from bench.submissions import notebooks
-from bench.submissions.languages import BY_SUFFIX
+from bench.submissions.languages import BY_SUFFIX, source_of
+from bench.submissions.source import Source
 from generators.decoding import decode
 from generators.sites import SITES
-
-Note = Callable[[str], None]
 
 # These get a row that says `unavailable`, so that no one's work drops out of the table unseen.
 _OTHER_LANGUAGES = {".hs", ".php", ".rb", ".scala", ".swift"}
@@ -33,11 +32,16 @@ _PROJECT_FILES = re.compile(
 )
 
 
-def submissions(folder: Path, note: Note, missing: Callable[[Skipped], None]) -> list[Path]:
-    """`missing` is told of each sub-folder that has files, but no source among them."""
+def find_submissions(
+    folder: Path, note: Callable[[str], None], missing: Callable[[Skipped], None]
+) -> tuple[list[Path], list[Path]]:
+    """Return the submissions in a folder, and all the files that were read to find them.
+
+    `missing` is told of each sub-folder that has files, but no source among them.
+    """
     skipped: list[str] = []
     files = sorted(_files(folder, skipped))
-    sources = {path: _text(path) for path in files if _is_a_source(path)}
+    sources = {path: source_of(_text(path), path.suffix) for path in files if _is_a_source(path)}
     chosen = [
         path
         for path in files
@@ -57,14 +61,7 @@ def submissions(folder: Path, note: Note, missing: Callable[[Skipped], None]) ->
             others = [path for path in others if path.parts[0] != name]
     if skipped := [*skipped, *map(str, others)]:
         note(f"{folder}: skipped, as they are not submissions: {list_first(skipped, 12)}")
-    return chosen
-
-
-def documents(folder: Path) -> list[Path]:
-    """Every file that `submissions` reads."""
-    return [
-        p for p in _files(folder, []) if _is_a_source(p) or p.suffix.lower() in notebooks.SUFFIXES
-    ]
+    return chosen, [p for p in files if p in sources or p.suffix.lower() in notebooks.SUFFIXES]
 
 
 def _is_a_source(path: Path) -> bool:
@@ -95,28 +92,19 @@ def _is_a_tools(folder: Path) -> bool:
     return marked and not (folder / "CMakeLists.txt").exists()  # one may build among the sources
 
 
-def _is_helper(path: Path, sources: dict[Path, str]) -> bool:
-    """A file that a neighbour uses, and that gives no answer of its own."""
-    name = re.escape(path.stem)
-    signs = {
-        ".py": (rf"^\s*(?:from|import)\s+{name}\b", r"\bprint\b|\bstdout\b|def solve\(board"),
-        ".java": (rf"\b{name}\b", r"\bmain\s*\("),
-        **dict.fromkeys([".c", ".cpp"], (rf'#\s*include\s*"{name}\.', r"\bmain\s*\(")),
-    }
-    if path.suffix not in signs:
-        return False
-    used, answers = signs[path.suffix]
-    if any(site.function and site.function in sources[path] for site in SITES.values()):
-        return False
-    return not re.search(answers, sources[path]) and any(
-        re.search(used, text, re.M)
-        for other, text in sources.items()
+def _is_helper(path: Path, sources: dict[Path, Source]) -> bool:
+    neighbours = (
+        source
+        for other, source in sources.items()
         if other != path and (other.parent, other.suffix) == (path.parent, path.suffix)
     )
+    own = sources[path]
+    is_for_a_site = any(site.function and site.function in own.text for site in SITES.values())
+    return not is_for_a_site and own.is_helper(path.stem, neighbours)
 
 
-def _is_a_test(path: Path, sources: dict[Path, str]) -> bool:
-    return bool(_TEST_FILE.fullmatch(path.name) and _TEST.search(sources[path]))
+def _is_a_test(path: Path, sources: dict[Path, Source]) -> bool:
+    return bool(_TEST_FILE.fullmatch(path.name) and _TEST.search(sources[path].text))
 
 
 def _text(path: Path) -> str:

@@ -27,13 +27,13 @@ _SPACE = " \t\r\n\f\v"
 
 def answers(
     ended: ProcessExit,
-    source: CompileUnit | None,
+    unit: CompileUnit | None,
     limits: tuple[float, int],
     boards: int = 1,
     divider: str = "",
 ) -> list[int] | Fault:
     """`limits` are the seconds and megabytes that the run had."""
-    said = _in_users_terms(ended.stderr, source)
+    said = _in_users_terms(ended.stderr, unit)
     if ended.limit == "start":
         return Fault("unavailable", f"it cannot be started: {clip(said)}")
     if ended.limit == "timeout":
@@ -45,7 +45,7 @@ def answers(
     if ended.limit == "output":
         return Fault("wrong", "it printed over 1 MB", _shown(ended.stdout), cause="bad output")
     if ended.status:
-        return _crash(ended, said, source)
+        return _crash(ended, said, unit)
     words = [word for word in re.split(f"[{_SPACE}]+", ended.stdout) if word not in ("", divider)]
     if len(words) == boards and all(re.fullmatch(r"-?[0-9]{1,18}", word) for word in words):
         return list(map(int, words))
@@ -56,24 +56,24 @@ def answers(
     return Fault("wrong", detail, _shown(ended.stdout), cause="bad output")
 
 
-def sanitized(ended: ProcessExit, source: CompileUnit) -> Fault | None:
+def sanitized(ended: ProcessExit, unit: CompileUnit) -> Fault | None:
     """Only a sanitizer's report counts: this build is too slow and large for the limits."""
     if not (ended.status or ended.limit):
         return None
-    said = _in_users_terms(ended.stderr, source)
-    report, line = _SANITIZER_REPORT.search(said), _own_line(said, source)
+    said = _in_users_terms(ended.stderr, unit)
+    report, line = _SANITIZER_REPORT.search(said), _own_line(said, unit)
     # With no line of the program's own, a sanitizer itself may be at fault, unlike a library.
     if report is None or (line is None and report.lastindex in (1, 2)):
         return Fault("unavailable", "the sanitized build did not finish")
     what = " ".join(report[report.lastindex or 0].split())
     if line is None:
-        return Fault("undefined-behaviour", clip(f"{source.path.name}: {what}"))
-    code = source.text.split("\n")[line - 1].strip()
-    detail = clip(f"{source.path.name}:{line}: {what}\n    {code}")
+        return Fault("undefined-behaviour", clip(f"{unit.path.name}: {what}"))
+    code = unit.text.split("\n")[line - 1].strip()
+    detail = clip(f"{unit.path.name}:{line}: {what}\n    {code}")
     return Fault("undefined-behaviour", detail, line=line)
 
 
-def _crash(ended: ProcessExit, said: str, source: CompileUnit | None) -> Fault:
+def _crash(ended: ProcessExit, said: str, unit: CompileUnit | None) -> Fault:
     cause, how = system.describe_exit(ended.status)
     if ended.stdout.strip(_SPACE):
         how += f" after printing {_shown(ended.stdout)}"
@@ -86,36 +86,36 @@ def _crash(ended: ProcessExit, said: str, source: CompileUnit | None) -> Fault:
         clip(f"it {how}\n{said}"),
         outside_cause=system.killed_from_outside(ended.status),
         cause=cause,
-        line=_own_line(said, source) if source else None,
+        line=_own_line(said, unit) if unit else None,
     )
 
 
-def _own_line(said: str, source: CompileUnit) -> int | None:
+def _own_line(said: str, unit: CompileUnit) -> int | None:
     """The innermost line of the program's own in a trace. Python alone puts that one last."""
-    name = rf"(?<![\w.]){re.escape(source.path.name)}"
+    name = rf"(?<![\w.]){re.escape(unit.path.name)}"
     found = re.findall(rf'{name}", line (\d{{1,9}})', said)[::-1]
     found += re.findall(rf"{name}:(\d{{1,9}})", said)
-    return next((int(n) for n in found if 1 <= int(n) <= source.text.count("\n") + 1), None)
+    return next((int(n) for n in found if 1 <= int(n) <= unit.text.count("\n") + 1), None)
 
 
-def _in_users_terms(text: str, source: CompileUnit | None) -> str:
-    if source is None or not text:
+def _in_users_terms(text: str, unit: CompileUnit | None) -> str:
+    if unit is None or not text:
         return text
-    text = text.replace(str(source.copy), str(source.path.parent))
+    text = text.replace(str(unit.copy), str(unit.path.parent))
     text = re.sub(
         r"(?m)^\tat (?:java\.base/(?:jdk\.internal|java\.lang)\.reflect|Ladderbench).*\n", "", text
     )
-    in_scratch = rf"(?:{_SCRATCH}|{OWN}/)?\b{re.escape(source.name)}"
-    text = re.sub(in_scratch, lambda _: source.path.name, text)
-    return "\n".join(line for line in text.split("\n") if not _is_a_foreign_frame(line, source))
+    in_scratch = rf"(?:{_SCRATCH}|{OWN}/)?\b{re.escape(unit.name)}"
+    text = re.sub(in_scratch, lambda _: unit.path.name, text)
+    return "\n".join(line for line in text.split("\n") if not _is_a_foreign_frame(line, unit))
 
 
-def _is_a_foreign_frame(line: str, source: CompileUnit) -> bool:
+def _is_a_foreign_frame(line: str, unit: CompileUnit) -> bool:
     """One of Node's own, or of the driver that follows the source in the same file."""
     frame = re.fullmatch(r" +at .*?(node:internal.*|:(\d{1,9}):\d+\)?)", line)
     if frame is None or frame[2] is None:
         return frame is not None
-    return source.path.name in line and int(frame[2]) > source.text.count("\n") + 1
+    return unit.path.name in line and int(frame[2]) > unit.text.count("\n") + 1
 
 
 def _shown(output: str) -> str:

@@ -11,7 +11,7 @@ from typing import Literal
 import msgspec
 
 from bench import system
-from bench.runners.sandbox.policy import Sandbox, clean_environment
+from bench.runners.sandbox import Sandbox, clean_environment
 from bench.submissions.build import Build
 
 _ANSWERS = ".answers"  # the file that OUTPUT_PATH names
@@ -45,11 +45,8 @@ class Launcher:
         self.build, self._sandbox, self._server = build, sandbox, server
         self._env = {"OUTPUT_PATH": _ANSWERS} if site_output else {}
         self._folder = sandbox.folder()
-        self._reads_a_file = not server or (
-            build.source is not None and ".txt" in build.source.text
-        )
-        self._kept = {"dev", *(path.name for path in build.folder.iterdir())}
-        self._named = build.source.language.named if build.source else ()  # as a library is
+        self._reads_a_file = not server or (build.unit is not None and ".txt" in build.unit.text)
+        self._kept = {"dev", *(path.name for path in build.compiled.folder.iterdir())}
         self._process: subprocess.Popen[bytes] | None = None
         self.cores: Set[int] = frozenset()
 
@@ -93,7 +90,7 @@ class Launcher:
         self._process = self._sandbox.spawn(
             system.launcher(self._server),
             {**clean_environment(), "HOME": str(self._folder), **self.build.env, **self._env},
-            self._sandbox.rules(read=self._named, look=self._sandbox.solver.listable),
+            self._sandbox.rules(look=self._sandbox.solver.listable),
             cwd=self._folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -128,7 +125,7 @@ class Launcher:
             self._end_process()
         shutil.rmtree(self._folder, ignore_errors=True)
         with self._sandbox.workspace.held_open():
-            shutil.copytree(self.build.folder, self._folder, dirs_exist_ok=True)
+            shutil.copytree(self.build.compiled.folder, self._folder, dirs_exist_ok=True)
             # The judge runs in /, where ./dev/stdin is /dev/stdin.
             (self._folder / "dev").mkdir(exist_ok=True)
             with suppress(OSError):

@@ -32,9 +32,9 @@ def includes(source: str) -> str:
     return "\n".join([*_FOR_THE_HEADER.findall(source), "#include <stdlib.h>", ""])
 
 
-def isolate(source: str, language: str, number: int) -> LinkedPart:
+def isolate(source: str, grammar: str, number: int) -> LinkedPart:
     """The source without its includes, with a `main` that returns, and with its macros undone."""
-    tree = Tree(_SET_ASIDE.sub("", source), language)
+    tree = Tree(_SET_ASIDE.sub("", source), grammar)
     code = tree.source
     for function in reversed(list(_functions(tree.root))):
         returns = text(function.child_by_field_name("type"))
@@ -42,7 +42,7 @@ def isolate(source: str, language: str, number: int) -> LinkedPart:
             code = code[: function.end_byte - 1] + b" return 0; }" + code[function.end_byte :]
     macros = set(_DEFINED.findall(source))
     body = f'\n#line 1 "variant{number}"\n{code.decode()}\n{_undefined(macros)}'
-    if language == "C++":
+    if grammar == "cpp":
         return LinkedPart(f"namespace variant{number} {{{body}}}\n", f"variant{number}::main")
     # C has no namespaces, so a macro gives each of its global names a suffix.
     names = {"main", *_global_names(tree)} - macros

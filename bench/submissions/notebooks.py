@@ -4,6 +4,7 @@ Each becomes a source of as many lines as the file, blank but for its own, so th
 number points into the file.
 """
 
+import ast
 import json
 import re
 from collections.abc import Iterator
@@ -11,20 +12,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.solvers import pyfile
-from bench.submissions import classify
-from bench.submissions.languages import BY_SUFFIX
-from generators.sites import SITES
+from bench.submissions.languages import BY_TAG, source_of
+from bench.submissions.source import Source
+from generators.imports import parse
 
 SUFFIXES = (".md", ".markdown", ".ipynb")
-_BY_TAG = {
-    **{suffix[1:]: suffix for suffix in BY_SUFFIX},
-    **{language.name.lower(): language.suffixes[0] for language in BY_SUFFIX.values()},
-    "python3": ".py",
-    "csharp": ".cs",
-    "golang": ".go",
-    "node": ".js",
-}
 _MAGIC = re.compile(r"(?:%%?|!)[A-Za-z]")
 _OTHER_LANGUAGE = re.compile(r"%%(?!time|capture|prun)")
 
@@ -58,22 +50,15 @@ def untagged(content: str) -> list[int]:
 
 
 def _is_a_solution(lines: Lines, suffix: str) -> bool:
-    return is_a_solution("\n".join(lines.values()), suffix)
+    return _source(lines, suffix).is_solution
 
 
-def is_a_solution(text: str, suffix: str) -> bool:
-    """As against a sample, a helper, or a fragment that a note discusses."""
-    language = BY_SUFFIX[suffix]
-    if any(s.function and classify.defines(text, language, s.function) for s in SITES.values()):
-        return True
-    if suffix != ".py":
-        return classify.reads_input(text, language)
-    signs = r"input\(|stdin|open\(0", "print|stdout", r"\b(?:for|while)\b"
-    return all(re.search(sign, text) for sign in signs) or pyfile.why_a_program(text) is None
+def _source(lines: Lines, suffix: str) -> Source:
+    return source_of("\n".join(lines.values()), suffix)
 
 
 def _fenced(content: str) -> Iterator[tuple[int, str, Lines]]:
-    return ((line, _BY_TAG[tag], code) for line, tag, code in _blocks(content) if tag in _BY_TAG)
+    return ((line, BY_TAG[tag], code) for line, tag, code in _blocks(content) if tag in BY_TAG)
 
 
 def _blocks(content: str) -> Iterator[tuple[int, str, Lines]]:
@@ -90,7 +75,7 @@ def _of_a_notebook(content: str) -> Iterator[tuple[int, str, Lines]]:
     """A solution may take several cells. It ends where the next one begins."""
     groups: list[Lines] = [{}]
     for cell in _code_cells(content):
-        begins_anew = _is_a_solution(cell, ".py") or pyfile.reads_input("\n".join(cell.values()))
+        begins_anew = _is_a_solution(cell, ".py") or _source(cell, ".py").reads_input
         if begins_anew and _is_a_solution(groups[-1], ".py"):
             groups.append({})
         groups[-1] |= cell
@@ -98,7 +83,20 @@ def _of_a_notebook(content: str) -> Iterator[tuple[int, str, Lines]]:
     for lines in filter(None, groups):
         yield min(lines), ".py", earlier | lines
         text = "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
-        earlier |= {number: lines.get(number, "") for number in pyfile.definitions(text)}
+        earlier |= {number: lines.get(number, "") for number in _definitions(text)}
+
+
+def _definitions(python_source: str) -> Iterator[int]:
+    """The lines of the imports, functions, classes and constants at the top level."""
+    module = parse(python_source)
+    for node in module.body if module else []:
+        is_a_constant = isinstance(node, ast.Assign) and not any(
+            isinstance(part, ast.Name) for part in ast.walk(node.value)
+        )
+        if is_a_constant or isinstance(
+            node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
+        ):
+            yield from range(node.lineno, (node.end_lineno or node.lineno) + 1)
 
 
 def _code_cells(content: str) -> Iterator[Lines]:

@@ -11,7 +11,7 @@ from bench.runners.findings import fault_on, signature
 from bench.runners.interface import CannotRun, Fault, LoadedSolver, unavailable
 from bench.solvers.solver import Solver
 from bench.submissions import classify
-from bench.submissions.languages import BY_SUFFIX
+from bench.submissions.languages import source_of
 from generators.sites import SITES, site_named
 
 _BOARDS = 8
@@ -21,7 +21,7 @@ _FILE_NAME = re.compile(
 )
 
 
-def other_form(
+def find_site(
     solver: Solver, load_solver: Callable[[Solver], LoadedSolver], *, compiles: bool = True
 ) -> Solver | None:
     """The same program as a solution for another site, if it is clearly one."""
@@ -79,16 +79,12 @@ def _behaviour(solver: Solver, load_solver: Callable[[Solver], LoadedSolver]) ->
 def _readings(solver: Solver) -> Iterator[Solver]:
     if solver.snapshot is None:
         return
-    text, language = solver.snapshot.text, BY_SUFFIX[solver.snapshot.suffix]
+    source = source_of(solver.snapshot.text, solver.snapshot.suffix)
     for site in SITES.values():
         tried = site.name == solver.site and solver.driven
-        if site.function and not tried and classify.defines(text, language, site.function):
+        if site.function and not tried and source.defines(site.function):
             yield classify.for_site(solver, site, driven=True)
-        if (
-            site.whole_programs
-            and site.name != solver.site
-            and classify.reads_input(text, language)
-        ):
+        if site.whole_programs and site.name != solver.site and source.reads_input:
             yield classify.for_site(solver, site, driven=False)
 
 

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
+from bench.runners import refusals
 from bench.runners.interface import BatchResult, Fault, Limits, answer_each
-from bench.runners.sandbox import refusals
-from bench.runners.sandbox.policy import Sandbox
+from bench.runners.sandbox import Sandbox
 from bench.solvers.solver import Solver
 from bench.submissions import drivers, judge
 from bench.submissions.build import Build
@@ -37,7 +37,7 @@ class Program:
     ) -> ProcessExit:
         cells, command = boards[0].cells, launcher.build.command
         return launcher.run(
-            with_memory(command, limits.megabytes(cells)) if self.build.source else command,
+            with_memory(command, limits.megabytes(cells)) if self.build.unit else command,
             self.input(boards),
             self._seconds(cells, limits),
             limits.megabytes(cells) + self.build.runtime.more_megabytes,
@@ -56,11 +56,11 @@ class Program:
         if driven and ended.status:
             ended.stdout = ""  # the driver's answers to earlier boards
         allowed = self._seconds(cells, limits), limits.megabytes(cells)
-        found = judge.answers(ended, self.build.source, allowed, len(boards), self.site.divider)
+        found = judge.answers(ended, self.build.unit, allowed, len(boards), self.site.divider)
         if not isinstance(found, Fault):
             return found
         found = refusals.excuse(found, self.sandbox)
-        return replace(drivers.explain_fault(found) if driven else found, status=ended.status)
+        return drivers.explain_fault(found) if driven else found
 
     def _seconds(self, cells: int, limits: Limits) -> float:
         runtime = self.build.runtime
@@ -112,11 +112,11 @@ class SanitizedRunner(SeparateRunner):
         return 8
 
     def answer(self, batch: Batch) -> BatchResult:
-        assert self._build.source
+        assert self._build.unit
         limits = self.limits.scaled(_SANITIZED_MARGIN)
         for at, board in enumerate(batch):
             ended = self._program.run(self.launcher, [board], limits)
-            if fault := judge.sanitized(ended, self._build.source):
+            if fault := judge.sanitized(ended, self._build.unit):
                 return BatchResult(fault=replace(fault, at=at))
         return BatchResult()
 

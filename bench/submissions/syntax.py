@@ -8,8 +8,6 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
-GRAMMARS = {"Python": "python", "C": "c", "C++": "cpp", "Java": "java", "JavaScript": "javascript"}
-
 # The grammars' names for the same things.
 BLOCKS = {"block", "compound_statement", "statement_block", "module", "program", "constructor_body"}
 CALLS = {"call", "call_expression", "method_invocation"}
@@ -48,21 +46,19 @@ ENQUEUE = re.compile(
 
 
 class Tree:
-    def __init__(self, source: str, language: str, lines: Container[int] | None = None) -> None:
-        self.source, self.language = source.encode(errors="replace"), language
-        if language == "TypeScript":  # only to take its types out
-            grammar = import_module("tree_sitter_typescript").language_typescript()
-        else:
-            grammar = import_module(f"tree_sitter_{GRAMMARS[language]}").language()
-        self.root = Parser(Language(grammar)).parse(self.source).root_node
+    def __init__(self, source: str, grammar: str, lines: Container[int] | None = None) -> None:
+        self.source, self.grammar = source.encode(errors="replace"), grammar
+        package = import_module(f"tree_sitter_{grammar}")
+        language = getattr(package, f"language_{grammar}", None) or package.language
+        self.root = Parser(Language(language())).parse(self.source).root_node
         self.own_lines = lines  # those of the solver, or those that matter; None for all
 
     @property
     def is_python(self) -> bool:
-        return self.language == "Python"
+        return self.grammar == "python"
 
     def literal(self, truth: bool) -> str:
-        if self.language == "C":
+        if self.grammar == "c":
             return str(int(truth))
         return str(truth) if self.is_python else str(truth).lower()
 

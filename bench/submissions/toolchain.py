@@ -12,18 +12,18 @@ from pathlib import Path
 
 from bench import system
 from bench.formatting import clip
+from bench.runners import refusals
 from bench.runners.interface import CannotRun, Fault, unavailable
 from bench.runners.retry import retry_if_flaky
-from bench.runners.sandbox import refusals
-from bench.runners.sandbox.policy import Sandbox, cache_folder, clean_environment
+from bench.runners.sandbox import Sandbox, cache_folder, clean_environment
 from bench.solvers.solver import as_utf8
 from bench.submissions import flags
-from bench.submissions.languages import DEPENDENCIES, Command, Language
+from bench.submissions.languages import DEPENDENCIES, Command, Language, source_of
+from bench.submissions.source import Source
 from generators.decoding import unix_lines
 
 CHILD = Path(__file__).with_name("child")
 OWN = "unwrapped"  # a folder in a build
-_DESCRIPTION = "compiler.txt"
 _COMPILE_SECONDS = 120
 _FIRST_ERROR = re.compile(
     r"[Ee]rror(?:\[\w+\]| CS\d+)?: (.*)|\.go:\d+:\d+: (.*)|(undefined reference to .*)"
@@ -37,21 +37,40 @@ _OUT_OF_RESOURCES = re.compile(
 
 @dataclass(frozen=True)
 class CompileUnit:
-    language: Language
+    """A source, and all that is needed to compile it."""
+
+    language: Language  # with the user's own compiler and flags
     text: str
     path: Path  # the user's own file
     copy: Path  # the folder with its snapshot
-    wrap: Callable[[str], str] = str  # adds a driver to a text, keeping the numbers of its lines
-    neighbours: tuple[str, ...] = ()  # files that must lie beside it, as no flag finds them
+    add_driver: Callable[[str], str] | None = None  # to a text, keeping the numbers of its lines
+    helpers: tuple[str, ...] = ()  # files that must lie beside it, as no flag finds them
+
+    @property
+    def source(self) -> Source:
+        return source_of(self.text, self.language.suffixes[0])
 
     @cached_property
     def name(self) -> str:
-        """A plain name, which every tool accepts."""
-        return self.language.stem(self.text) + (self.language.saved_as or self.language.suffixes[0])
+        """A plain name for its file, which every tool accepts."""
+        return self.source.file_stem + (self.language.saved_as or self.language.suffixes[0])
 
-    def filled(self, words: Iterable[str], **more: str) -> Command:
+    def for_compiler(self, text: str) -> str:
+        """What the compiler is given for this text, which is its own or a variant of that."""
+        if self.add_driver:
+            return self.add_driver(text)
+        return source_of(text, self.language.suffixes[0]).for_compiler()
+
+    def fill_in(self, command: Iterable[str], **more: str) -> Command:
         values = {"source": self.name, "copy": self.copy, "origin": self.path.parent, **more}
-        return tuple(word.format(memory="{memory}", child=CHILD, **values) for word in words)
+        return tuple(word.format(memory="{memory}", child=CHILD, **values) for word in command)
+
+
+@dataclass(frozen=True)
+class Compiled:
+    folder: Path
+    compiler: str = ""  # its version and flags, if the user can choose them
+    inputs: frozenset[Path] = frozenset()  # the files that it read, if it listed them
 
 
 def require(language: Language, *tools: str) -> None:
@@ -61,29 +80,29 @@ def require(language: Language, *tools: str) -> None:
             raise unavailable(f"{language.name} needs {tool} on the PATH: {way_out}")
 
 
-def compile(source: CompileUnit, command: Command, sandbox: Sandbox) -> Path:
-    """The folder that holds what was built. Raises CannotRun with the compiler's message."""
-    return retry_if_flaky(lambda: _compile(source, command, sandbox))
+def compile(unit: CompileUnit, command: Command, sandbox: Sandbox) -> Compiled:
+    """Compile in a new folder. Raises CannotRun with the compiler's message."""
+    return retry_if_flaky(lambda: _compile(unit, command, sandbox))
 
 
-def _compile(source: CompileUnit, command: Command, sandbox: Sandbox) -> Path:
+def _compile(unit: CompileUnit, command: Command, sandbox: Sandbox) -> Compiled:
     folder = sandbox.folder()
-    for name in source.neighbours:
+    for name in unit.helpers:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source.copy / name, folder / name)
-    _write(source, folder)
-    links = _link_neighbours(source, folder) if source.language.needs_neighbours else []
-    status, said = run(source, source.filled(command), folder, sandbox)
-    _resolve_dependencies(folder)
+        shutil.copy(unit.copy / name, folder / name)
+    _write(unit, folder)
+    links = _link_neighbours(unit, folder) if unit.language.links_neighbours else []
+    status, said = run(unit, unit.fill_in(command), folder, sandbox)
+    inputs = _inputs(folder)
     for link in links:
         link.unlink()
     if not status:
-        if source.language.variables:
-            built_by = f"{_version(source, command[0], sandbox)} with {flags.describe(command)}"
-            (folder / _DESCRIPTION).write_bytes(os.fsencode(built_by))
-        return folder
-    said = said.replace(f"{folder}{os.sep}", "").replace(str(source.copy), str(source.path.parent))
-    said = said.replace(f"{OWN}/{source.name}", source.name).replace(source.name, source.path.name)
+        if not unit.language.variables:
+            return Compiled(folder)
+        compiler = f"{_version(unit, command[0], sandbox)} with {flags.describe(command)}"
+        return Compiled(folder, compiler, inputs)
+    said = said.replace(f"{folder}{os.sep}", "").replace(str(unit.copy), str(unit.path.parent))
+    said = said.replace(f"{OWN}/{unit.name}", unit.name).replace(unit.name, unit.path.name)
     said = re.sub(r"import java\.io\.\*; .*stream\.\*; (.*)\n *\^", r"\1", said)  # the driver's own
     if status < 0 or _OUT_OF_RESOURCES.search(said):
         why = (
@@ -98,49 +117,36 @@ def _compile(source: CompileUnit, command: Command, sandbox: Sandbox) -> Path:
     raise CannotRun(refusals.excuse(fault, sandbox))
 
 
-def description(folder: Path) -> str:
-    """The compiler and the flags of the build in this folder, if the user can choose them."""
-    file = folder / _DESCRIPTION
-    return os.fsdecode(file.read_bytes()) if file.exists() else ""
-
-
-def newer_compiler(source: CompileUnit, sandbox: Sandbox) -> str:
+def newer_compiler(unit: CompileUnit, sandbox: Sandbox) -> str:
     """What to install, if this compiler may be too old for the source."""
-    outdated = source.language.outdated
-    if outdated is None or not outdated.matters(source.text):
+    outdated = unit.language.outdated
+    if outdated is None or not unit.source.may_need_newer_compiler:
         return ""
-    said = run(source, (source.language.compile[0], "-version"), sandbox.root, sandbox)[1]
-    return outdated.newer if re.search(outdated.version, said) else ""
+    said = run(unit, (unit.language.compile[0], "-version"), sandbox.root, sandbox)[1]
+    return outdated[1] if re.search(outdated[0], said) else ""
 
 
-def _version(source: CompileUnit, compiler: str, sandbox: Sandbox) -> str:
+def _version(unit: CompileUnit, compiler: str, sandbox: Sandbox) -> str:
     def ask() -> str:
-        said = run(source, (compiler, "--version"), sandbox.root, sandbox)[1]
+        said = run(unit, (compiler, "--version"), sandbox.root, sandbox)[1]
         return re.sub(r" \(.*?\)", "", said.partition("\n")[0]) or compiler
 
     return sandbox.workspace.shared(("version", compiler), ask)
 
 
-def dependencies(folder: Path) -> set[Path]:
-    """The files that the compiler read for the build in this folder, if it listed them."""
-    with suppress(OSError):
-        return set(map(Path, os.fsdecode((folder / DEPENDENCIES).read_bytes()).split("\n")))
-    return set()
-
-
-def _resolve_dependencies(folder: Path) -> None:
-    """Rewrite the compiler's rule for make as one whole path a line."""
+def _inputs(folder: Path) -> frozenset[Path]:
+    """The files in the compiler's rule for make, if it wrote one."""
     with suppress(OSError):
         rule = os.fsdecode((folder / DEPENDENCIES).read_bytes())
         names = (re.sub(r"\\(?=[ #])", "", n) for n in re.findall(r"(?:\\ |\S)+", rule))
-        paths = (str((folder / name).resolve()) for name in names)
-        (folder / DEPENDENCIES).write_bytes(os.fsencode("\n".join(paths)))
+        return frozenset((folder / name).resolve() for name in names)
+    return frozenset()
 
 
-def _link_neighbours(source: CompileUnit, folder: Path) -> list[Path]:
+def _link_neighbours(unit: CompileUnit, folder: Path) -> list[Path]:
     links = []
     with suppress(OSError):
-        for path in source.path.parent.iterdir():
+        for path in unit.path.parent.iterdir():
             if (
                 path.name not in (system.EXECUTABLE, DEPENDENCIES)
                 and not (folder / path.name).exists()
@@ -150,38 +156,38 @@ def _link_neighbours(source: CompileUnit, folder: Path) -> list[Path]:
     return links
 
 
-def _write(source: CompileUnit, folder: Path) -> None:
+def _write(unit: CompileUnit, folder: Path) -> None:
     """gcc quotes a line by its number, so a driver's `#line` must name a file with no driver."""
-    whole, marker = source.wrap(source.text), "\n#line 1\n"
+    whole, marker = unit.for_compiler(unit.text), "\n#line 1\n"
     if marker in whole:
-        whole = whole.replace(marker, f'\n#line 1 "{OWN}/{source.name}"\n', 1)
+        whole = whole.replace(marker, f'\n#line 1 "{OWN}/{unit.name}"\n', 1)
         (folder / OWN).mkdir()
-        (folder / OWN / source.name).write_bytes(as_utf8(source.text))
-    (folder / source.name).write_bytes(as_utf8(whole))
-    for name in source.language.project:
+        (folder / OWN / unit.name).write_bytes(as_utf8(unit.text))
+    (folder / unit.name).write_bytes(as_utf8(whole))
+    for name in unit.language.project:
         shutil.copy(CHILD / name, folder)
 
 
-def run(source: CompileUnit, command: Command, folder: Path, sandbox: Sandbox) -> tuple[int, str]:
+def run(unit: CompileUnit, command: Command, folder: Path, sandbox: Sandbox) -> tuple[int, str]:
     """A tool's exit status and all that it said. It gets the user's own text as its input."""
     cache = cache_folder("compilers") or sandbox.root
-    for marker in source.language.cache_markers:
+    for marker in unit.language.cache_markers:
         (cache / marker).parent.mkdir(parents=True, exist_ok=True)
         (cache / marker).touch()
     env = clean_environment() | sandbox.tools_environment()
-    env |= {name: value.format(cache=cache) for name, value in source.language.env.items()}
+    env |= {name: value.format(cache=cache) for name, value in unit.language.env.items()}
     env |= {"XDG_CACHE_HOME": str(cache)} if sandbox.isolated else {}
     tool = sandbox.spawn(
         command,
         env,
-        sandbox.rules(write=[cache, folder], read=source.language.named, look=[source.path.parent]),
+        sandbox.rules(write=[cache, folder], look=[unit.path.parent]),
         cwd=folder,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
     )
     try:
-        said = tool.communicate(as_utf8(source.text), timeout=_COMPILE_SECONDS)[0]
+        said = tool.communicate(as_utf8(unit.text), timeout=_COMPILE_SECONDS)[0]
     except subprocess.TimeoutExpired:
         system.kill(tool.pid)
         tool.communicate()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bench import system
 from bench.runners.interface import Fault, Limits, VariantRun
-from bench.runners.sandbox.policy import may_run_edits
+from bench.runners.sandbox import may_run_edits
 from bench.solvers.solver import as_utf8
 from bench.submissions import build, linking, toolchain
 from bench.submissions.build import Build
@@ -32,18 +32,18 @@ class ProgramVariantBuilder:
         *,
         strict: bool = False,
     ) -> None:
-        assert like.source
-        self._program, self._like, self._source = program, like, like.source
+        assert like.unit
+        self._program, self._like, self._unit = program, like, like.unit
         self._limits, self._strict = limits, strict
         self._counts = (str(counts),) if counts else ()
         self._launcher: Launcher | None = None
 
     def build(self, sources: Sequence[str]) -> list[VariantRun | None]:
-        is_edited = any(source != self._source.text for source in sources)
+        is_edited = any(source != self._unit.text for source in sources)
         if is_edited and not may_run_edits(self._program.solver, self._program.sandbox.workspace):
             return [None] * len(sources)
-        texts = list(map(self._source.wrap, sources))
-        commands = (self._for_a_server if self._source.language.warm else self._linked)(texts)
+        texts = list(map(self._unit.for_compiler, sources))
+        commands = (self._for_a_server if self._unit.language.warm else self._linked)(texts)
         return [partial(self._variant, command) if command else None for command in commands]
 
     def stop(self) -> None:
@@ -53,7 +53,7 @@ class ProgramVariantBuilder:
     def _for_a_server(self, texts: list[str]) -> list[Command | None]:
         """A warm server compiles a file when it is first asked to run it."""
         root = self._program.sandbox.folder()
-        paths = [root / str(number) / self._source.name for number in range(len(texts))]
+        paths = [root / str(number) / self._unit.name for number in range(len(texts))]
         for path, text in zip(paths, texts, strict=True):
             path.parent.mkdir()
             path.write_bytes(as_utf8(text))
@@ -61,11 +61,11 @@ class ProgramVariantBuilder:
 
     def _linked(self, texts: list[str]) -> list[Command | None]:
         """C or C++: all the texts in one executable, whose argument picks the `main` to call."""
-        folder, language = self._program.sandbox.folder(), self._source.language.name
-        parts = {n: linking.isolate(text, language, n) for n, text in enumerate(texts)}
+        folder, grammar = self._program.sandbox.folder(), self._unit.language.grammar
+        parts = {n: linking.isolate(text, grammar, n) for n, text in enumerate(texts)}
         while parts:
-            (folder / self._source.name).write_bytes(as_utf8(linking.link(parts.values())))
-            status, said = self._compile(folder / self._source.name, "-include", str(self._header))
+            (folder / self._unit.name).write_bytes(as_utf8(linking.link(parts.values())))
+            status, said = self._compile(folder / self._unit.name, "-include", str(self._header))
             if not status:
                 break
             broken = _ERROR_IN_A_COPY.findall(said) or _NAMED_BY_THE_LINKER.findall(said)
@@ -82,18 +82,17 @@ class ProgramVariantBuilder:
 
         def precompile() -> Path:
             folder = self._program.sandbox.folder()
-            includes = linking.includes(self._source.wrap(self._source.text))
+            includes = linking.includes(self._unit.for_compiler(self._unit.text))
             (folder / "includes.h").write_bytes(as_utf8(includes))
             self._compile(folder / "includes.h", "-c")
             return folder / "includes.h"
 
-        return self._program.sandbox.workspace.shared(self._like.folder, precompile)
+        return self._program.sandbox.workspace.shared(self._like.compiled.folder, precompile)
 
     def _compile(self, file: Path, *flags: str) -> tuple[int, str]:
-        source = self._source
-        words = (file.name if word == "{source}" else word for word in source.language.compile)
-        command = (*source.filled([*words, *self._like.dialect.flags]), "-O0", "-pipe", *flags)
-        return toolchain.run(source, command, file.parent, self._program.sandbox)
+        words = (file.name if word == "{source}" else word for word in self._unit.language.compile)
+        command = (*self._unit.fill_in([*words, *self._like.dialect.flags]), "-O0", "-pipe", *flags)
+        return toolchain.run(self._unit, command, file.parent, self._program.sandbox)
 
     def _variant(self, command: Command, board: Board, seconds: float) -> int | Fault:
         program, megabytes = self._program, self._limits.megabytes(board.cells)

@@ -3,6 +3,7 @@
 import math
 import os
 import platform
+import random
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
@@ -27,6 +28,16 @@ def cores() -> int:
     """How many this process can keep busy, within a container's quota if there is one."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([allowed or 1, *_cgroup_cores()])
+
+
+def idlest_cores(count: int) -> set[int]:
+    """So many cores that are not busy, or none if processes cannot be held to cores here."""
+    process = psutil.Process()
+    if not hasattr(process, "cpu_affinity"):
+        return set()
+    load = dict(enumerate(psutil.cpu_percent(interval=0.02, percpu=True)))
+    allowed = sorted(process.cpu_affinity(), key=lambda c: (load.get(c, 0) > 50, random.random()))
+    return set(allowed[:count])
 
 
 def free_bytes() -> int:

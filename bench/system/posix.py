@@ -49,7 +49,7 @@ def mark(process: int, number: int) -> None:
 def launcher(server: Sequence[str]) -> list[str]:
     """The command that runs programs on request, or that starts a warm server to do so."""
     script = Path(__file__).parents[1] / "submissions/child/launcher.py"
-    return [sys.executable, "-I", "-S", str(script), *server]
+    return [sys.executable, "-I", "-S", "-B", str(script), *server]
 
 
 def read_line(pipe: IO[bytes], seconds: float) -> bytes:

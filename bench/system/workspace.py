@@ -38,7 +38,7 @@ class Workspace:
 
     def __enter__(self) -> Self:
         self._lock = threading.Lock()
-        self._closed = False
+        self.is_closed = False
         self._shared: dict[object, Any] = {}
         self._sharing: dict[object, threading.Lock] = {}
         self.closing = ExitStack()  # for what must be closed with the job
@@ -56,7 +56,7 @@ class Workspace:
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
-            self._closed = True
+            self.is_closed = True
         system.release(self._started)
         self._janitor.communicate(b"\n")  # a fork of this process may be holding the pipe open
         self.closing.close()
@@ -66,7 +66,7 @@ class Workspace:
     def held_open(self) -> Iterator[None]:
         """For making a folder or a process, which must not slip in behind the janitor."""
         with self._lock:
-            if self._closed:
+            if self.is_closed:
                 raise Closed
             yield
 

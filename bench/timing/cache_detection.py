@@ -1,7 +1,7 @@
 """Expose a solver that keeps answers on disk, and so is quick only on boards that it has met."""
 
-from bench.timing.race import Entrant, Race
 from bench.timing.sampler import Sampler
+from bench.timing.tables import TimingRow, TimingTable
 
 SLICES = 14  # that a table keeps for this test
 FEWEST_TRIALS = 3  # each takes one slice that the solver has met, and one that it has not
@@ -9,12 +9,12 @@ MOST_DECOY_CELLS = 100_000
 _SUSPICIOUS = 1.5  # times as long on unseen boards, in one trial
 
 
-def find_caching_solvers(table: Race, sampler: Sampler) -> set[str]:
+def find_caching_solvers(table: TimingTable, sampler: Sampler) -> set[str]:
     """The solvers that are clearly slower on new boards than on those of an earlier process.
 
     An honest solver soon has a trial that is no slower, so it costs only a few.
     """
-    trials: dict[Entrant, list[tuple[float, float]]] = {row: [] for row in table.own_rows}
+    trials: dict[TimingRow, list[tuple[float, float]]] = {row: [] for row in table.own_rows}
     for seen in table.first_slices:
         suspects = [
             row for row, pairs in trials.items() if row in table.rows and not _cleared(pairs)

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from bench.boards.workload import power_of_two
 from bench.formatting import duration
 from bench.stats.ratio import ENOUGH_BOARDS
-from bench.timing.race import Race
 from bench.timing.sampler import Sampler
+from bench.timing.tables import TimingTable
 
 # For the slowest row of a pair: short enough that both meet the same machine. More rows get more.
 _SLICE_SECONDS = 0.003
@@ -18,7 +18,9 @@ _MOST_BOARDS = 4096  # in a slice
 _OUTLIER = 50  # times as slow as the baseline and as the middle row
 
 
-def calibrate(table: Race, sampler: Sampler, seconds: float, clock: Callable[[], float]) -> None:
+def calibrate(
+    table: TimingTable, sampler: Sampler, seconds: float, clock: Callable[[], float]
+) -> None:
     """`seconds` is about what the table will have."""
     workload = table.workload
     table.boards_hash = workload.digest()
@@ -44,7 +46,7 @@ def calibrate(table: Race, sampler: Sampler, seconds: float, clock: Callable[[],
     table.slices_per_round = power_of_two(round_boards / table.slice_size)
 
 
-def _refine_estimates(table: Race, sampler: Sampler, clock: Callable[[], float]) -> float:
+def _refine_estimates(table: TimingTable, sampler: Sampler, clock: Callable[[], float]) -> float:
     """Time ever more boards, and return the harness's own seconds per board."""
     count = 2
     while True:
@@ -61,15 +63,15 @@ def _refine_estimates(table: Race, sampler: Sampler, clock: Callable[[], float])
         count *= 4
 
 
-def _total(table: Race) -> float:
+def _total(table: TimingTable) -> float:
     return sum(table.estimates.get(row, 0) for row in table.rows)
 
 
-def _slowest(table: Race) -> float:
+def _slowest(table: TimingTable) -> float:
     return max((table.estimates.get(row, 0) for row in table.rows), default=0) or 1e-9
 
 
-def _leave_out_outliers(table: Race, seconds: float) -> None:
+def _leave_out_outliers(table: TimingTable, seconds: float) -> None:
     """All rows take the same boards, so one very slow solver would leave the others too few."""
     rows = table.own_rows
     if len(rows) <= 2 or table.workload.mode == "program":

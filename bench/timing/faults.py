@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from bench.runners.findings import Finding
 from bench.runners.interface import OVER_A_LIMIT
-from bench.timing.race import Entrant, Race
+from bench.timing.tables import TimingRow, TimingTable
 from generators.rules import CONTEST_CELLS
 
 _TOO_MUCH = {"timeout": "too slow", "memory": "too much memory"}
 
 
 class TimingFaults:
-    def __init__(self, tables: Sequence[Race]) -> None:
+    def __init__(self, tables: Sequence[TimingTable]) -> None:
         self._tables = tables
         self.suspects: list[tuple[str, Finding]] = []  # faults that may be failures, by solver
 
@@ -22,7 +22,7 @@ class TimingFaults:
             self.suspects.append((name, finding))
         self.leave_out(name, "unavailable", f"its process would not start: {fault.detail}")
 
-    def in_a_sample(self, table: Race, row: Entrant, finding: Finding) -> bool:
+    def in_a_sample(self, table: TimingTable, row: TimingRow, finding: Finding) -> bool:
         """Take the row out of the table, and say whether its solver goes on in the others."""
         fault, workload = finding.fault, table.workload
         is_contest_call = workload.cells <= CONTEST_CELLS and workload.mode != "batch"

@@ -4,23 +4,43 @@ import math
 import random
 import statistics
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from itertools import count, pairwise
+from time import monotonic
 
-from bench.boards.workload import Slice
+from bench.boards.workload import Slice, warm_up_boards
 from bench.runners.findings import Finding, first_fault
-from bench.runners.interface import BatchResult, CannotRun, Startup, Stopwatch
+from bench.runners.interface import BatchResult, CannotRun, Limits, LoadedSolver, Startup, Stopwatch
+from bench.runners.modules import LoadedModule
 from bench.runners.retry import retry_if_flaky
+from bench.solvers.solver import Solver
 from bench.system import machine
+from bench.system.workspace import Workspace
 from bench.timing.faults import TimingFaults
-from bench.timing.race import Entrant, Race, Round
+from bench.timing.tables import Round, TimingRow, TimingTable
 
+_YARDSTICK = Solver("yardstick", "plug-in", "bench.timing.yardstick", "", "")
 _NO_WARM_UP_SECONDS = 0.03  # a board that takes this long does not notice a cold start
 _YARDSTICK_SECONDS = 0.08  # between readings
 _GROUPS_PER_CORE = 4  # then the cores are chosen again
 _BATCH_SECONDS = 2  # for a whole batch, on top of one board's limit
 _ALLOWED_OVERRUN = 20  # times a sample's expected length, on top of one board's limit
+
+
+def open_sampler(
+    tables: Sequence[TimingTable],
+    solvers: Mapping[str, LoadedSolver],
+    workspace: Workspace,
+    threads: int,
+) -> "Sampler":
+    """A sampler for these solvers, with a real clock and the yardstick."""
+    yardstick = LoadedModule(_YARDSTICK, workspace, Limits(threads=threads))
+    yardstick.stop()
+    smallest = min((table.workload for table in tables), key=lambda workload: workload.cells)
+    stopwatches = {name: loaded.stopwatch() for name, loaded in solvers.items()}
+    warm_up = warm_up_boards(smallest.cells, smallest.seed)
+    return Sampler(stopwatches, yardstick.stopwatch(), warm_up, TimingFaults(tables), monotonic)
 
 
 class Sampler:
@@ -36,7 +56,7 @@ class Sampler:
         self.faults, self._clock = faults, clock
         self._order = random.Random()
         self._cores: Set[int] = frozenset()
-        self._warm: set[tuple[Race, Entrant]] = set()
+        self._warm: set[tuple[TimingTable, TimingRow]] = set()
         self._read_at = -math.inf
         self.process = self.group = -1  # they count the restarts, and the groups of restarts
         self.startups: defaultdict[str, list[Startup]] = defaultdict(list)
@@ -63,7 +83,7 @@ class Sampler:
             else:
                 self.startups[name].append(outcome)
 
-    def round(self, table: Race, slices: list[Slice]) -> Round:
+    def round(self, table: TimingTable, slices: list[Slice]) -> Round:
         """The rows take each slice in random order, so that a slow spell falls on all alike."""
         cold = [row for row in table.rows if (table, row) not in self._warm]
         self._warm_up_for(table, cold)
@@ -78,7 +98,7 @@ class Sampler:
         return Round(self.group, boards, seconds, statistics.geometric_mean(readings))
 
     def sample(
-        self, table: Race, row: Entrant, boards: Slice, *, weigh: bool = False
+        self, table: TimingTable, row: TimingRow, boards: Slice, *, weigh: bool = False
     ) -> BatchResult | None:
         """None if the row is out, which it is after any fault that is its own."""
         if row not in table.rows:
@@ -109,6 +129,22 @@ class Sampler:
             return None
         return outcome
 
+    def startup(self, name: str) -> Startup:
+        """What it usually took to start this solver's processes."""
+        starts = list(self.startups.get(name, []))
+        seconds = [each.seconds for each in starts if each.seconds is not None]
+        sizes = [each.bytes for each in starts if each.bytes is not None]
+        return Startup(
+            statistics.median(seconds) if seconds else None,
+            statistics.median_low(sizes) if sizes else None,
+            min(filter(None, (each.overhead_seconds for each in starts)), default=None),
+        )
+
+    def noise(self) -> float:
+        """By what share the yardstick's time usually moved from one reading to the next."""
+        steps = [abs(math.log(after / before)) for before, after in pairwise(list(self.readings))]
+        return math.expm1(statistics.fmean(steps)) if steps else 0
+
     def stop(self) -> None:
         for stopwatch in [*self._stopwatches.values(), self._yardstick]:
             stopwatch.stop()
@@ -125,7 +161,7 @@ class Sampler:
         boards = self._warm_up
         self.faults.at_start(name, Finding(error.fault, "call", boards.chunk, boards.batch))
 
-    def _warm_up_for(self, table: Race, rows: list[Entrant]) -> None:
+    def _warm_up_for(self, table: TimingTable, rows: list[TimingRow]) -> None:
         """A solver may load more code when it first meets a board of this size."""
         rows = [row for row in rows if table.estimates.get(row, 0) < _NO_WARM_UP_SECONDS]
         if rows and not table.workload.cases:

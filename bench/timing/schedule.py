@@ -9,8 +9,8 @@ from itertools import count
 from bench.progress import Progress
 from bench.timing import cache_detection, stopping
 from bench.timing.calibration import calibrate
-from bench.timing.race import Race
 from bench.timing.sampler import Sampler
+from bench.timing.tables import TimingTable
 
 _MOST_PROCESSES = 400
 _GROUPS = 16  # that would fill the budget, if starting them were free
@@ -33,15 +33,15 @@ class TimeBudget:
 
 @dataclass
 class Schedule:
-    tables: Sequence[Race]
+    tables: Sequence[TimingTable]
     sampler: Sampler
     budget: TimeBudget
     clock: Callable[[], float]
     choose_cores: Callable[[], Set[int]]
     progress: Progress
-    _settled: set[Race] = field(default_factory=set)
-    _spent: Counter[Race] = field(default_factory=Counter)  # milliseconds
-    _need: dict[Race, float] = field(default_factory=dict)
+    _settled: set[TimingTable] = field(default_factory=set)
+    _spent: Counter[TimingTable] = field(default_factory=Counter)  # milliseconds
+    _need: dict[TimingTable, float] = field(default_factory=dict)
     _forking: float | None = None  # the seconds that a restart within a group takes
 
     def run(self) -> None:
@@ -98,14 +98,14 @@ class Schedule:
         self._show("starting the solvers")
         self.sampler.restart(self._solvers(), group, self.choose_cores)
 
-    def _has_its_turn(self, table: Race) -> bool:
+    def _has_its_turn(self, table: TimingTable) -> bool:
         """Calls and batches have the same cases, so they take turns with the processes."""
         cases = table.workload.cases
         rivals = [t for t in self._open() if cases and t.workload.cases == cases]
         rivals = [t for t in rivals if {r.solver for r in t.rows} & {r.solver for r in table.rows}]
         return not cases or rivals[self.sampler.process % len(rivals)] is table
 
-    def _has_a_round_in_this_group(self, table: Race) -> bool:
+    def _has_a_round_in_this_group(self, table: TimingTable) -> bool:
         return bool(table.rounds) and table.rounds[-1].group == self.sampler.group
 
     def _pilot(self) -> float:
@@ -122,7 +122,7 @@ class Schedule:
         one_slice = sum(t.slice_size * t.estimates[row] for t in self.tables for row in t.own_rows)
         return 2 * cache_detection.FEWEST_TRIALS * one_slice
 
-    def _round(self, table: Race) -> None:
+    def _round(self, table: TimingTable) -> None:
         began, workload = self.clock(), table.workload
         self._show(f"timing {workload.family}, {workload.cells:,} cells")
         slices = table.slices(len(table.rounds))
@@ -143,10 +143,10 @@ class Schedule:
     def _solvers(self) -> list[str]:
         return list(dict.fromkeys(row.solver for t in self.tables if t.own_rows for row in t.rows))
 
-    def _open(self) -> list[Race]:
+    def _open(self) -> list[TimingTable]:
         return [table for table in self.tables if table.own_rows and table not in self._settled]
 
-    def _wanted(self, when: float, *, cases: bool = True) -> list[Race]:
+    def _wanted(self, when: float, *, cases: bool = True) -> list[TimingTable]:
         """The tables that should still get rounds at that time."""
         tables, late, limit = self._open(), when - self._deadline, self.budget.fail_over
         if late > 0:
@@ -157,7 +157,7 @@ class Schedule:
             tables = [t for t in tables if t in wanted or 0 < self._seconds_for_boards(t) < spare]
         return [table for table in tables if cases or not table.workload.cases]
 
-    def _seconds_for_boards(self, table: Race) -> float:
+    def _seconds_for_boards(self, table: TimingTable) -> float:
         return stopping.boards_lacking(table) * self._spent[table] / 1000 / max(1, table.boards)
 
     def _show(self, doing: str) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 
 from bench.stats import gate
 from bench.stats.ratio import ENOUGH_BOARDS, Ratio, ratio_of_totals
-from bench.timing.race import Race
+from bench.timing.tables import TimingTable
 
 _EARLY = 0.999
 _EARLY_FOR_THE_GATE = 0.99  # once the usual time is up
@@ -21,7 +21,7 @@ _PRECISE = 0.005  # the half-width at which more rounds would tell nothing of us
 _PRECISE_IF_CLEAR = 0.025
 
 
-def ratios(table: Race) -> list[Ratio]:
+def ratios(table: TimingTable) -> list[Ratio]:
     """Each row against the baseline, or else its neighbour. A lone row is held to the yardstick."""
     rounds = table.rounds
     times = {row: np.array([each.seconds[row] for each in rounds]) + 1e-12 for row in table.rows}
@@ -37,7 +37,7 @@ def ratios(table: Race) -> list[Ratio]:
     return [ratio_of_totals(*pair, [each.group for each in rounds]) for pair in pairs]
 
 
-def is_settled(table: Race, fail_over: float | None) -> bool:
+def is_settled(table: TimingTable, fail_over: float | None) -> bool:
     if len(table.rounds) >= _MOST_ROUNDS:
         return True
     if len({each.group for each in table.rounds}) < _FEWEST_GROUPS:
@@ -49,7 +49,7 @@ def is_settled(table: Race, fail_over: float | None) -> bool:
     return all(_is_clear(ratio, boards, fail_over) for ratio in table.ratios)
 
 
-def undecided(tables: Sequence[Race], fail_over: float | None) -> list[Race]:
+def undecided(tables: Sequence[TimingTable], fail_over: float | None) -> list[TimingTable]:
     """Those in which the slowdown is neither shown nor ruled out. One that is shown is enough."""
     if fail_over is None:
         return []
@@ -64,7 +64,7 @@ def undecided(tables: Sequence[Race], fail_over: float | None) -> list[Race]:
     return [table for table, decisions in found.items() if "undecided" in decisions]
 
 
-def boards_lacking(table: Race) -> int:
+def boards_lacking(table: TimingTable) -> int:
     """How many more the row that is nearest to being called faster needs for that, or else 0."""
     needs = [] if table.workload.cases else [ratio.boards_needed() for ratio in table.ratios]
     return min((need - table.boards for need in needs if need > table.boards), default=0)

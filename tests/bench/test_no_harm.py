@@ -13,7 +13,7 @@ import pytest
 from bench import api
 from bench.results.local_paths import without_local_paths
 from bench.results.schema import Result, SolverResult
-from bench.runners.sandbox import landlock
+from bench.system import landlock
 
 BRIEF = "--boards", 30, "--cells", 100
 TIMED = "--cells", 100, "--budget", 1

@@ -79,7 +79,7 @@ SEARCHES = [
 
 def mutants():
     for source in SEARCHES:
-        for candidate in candidates(Tree(source, "Python"))[:EACH]:
+        for candidate in candidates(Tree(source, "python"))[:EACH]:
             names = {}
             try:
                 exec(candidate.source, names)

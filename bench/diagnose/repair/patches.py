@@ -4,10 +4,34 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher, unified_diff
 
-from bench.results.schema import Repair
+from msgspec.structs import replace
+
+from bench.formatting import one_line
+from bench.results.schema import Failure, Repair
+from bench.solvers.solver import Snapshot
 from generators.decoding import encoding_of
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+
+
+def with_repair(failure: Failure, snapshot: Snapshot, source: str, boards: int) -> Failure:
+    """Add the repaired source to a failure. Its line becomes the failure's, unless one blew up."""
+    old, name = snapshot.text, snapshot.path.name
+    if not failure.blow_up:
+        line = _first_line(old, source)
+        failure = replace(failure, line=line, code=old.split("\n")[line - 1].strip())
+    return replace(
+        failure,
+        repair=_of_one_line(old, source, boards),
+        patch=unified(one_line(name), snapshot.files[name], old, source),
+        patch_boards=boards,
+    )
+
+
+def with_lead(failure: Failure, line: int, old: str, new: str) -> Failure:
+    """Add an edit that mends many of the failing boards, though it is no repair."""
+    failure = replace(failure, lead=Repair(line=line, old=old, new=new))
+    return failure if failure.line else replace(failure, line=line, code=old)
 
 
 def unified(name: str, content: bytes, old: str, new: str) -> str:
@@ -45,15 +69,15 @@ def as_bytes(patch: str, content: bytes) -> bytes | None:
     return f"{old}\n{new}\n".encode() + hunks.encode(encoding_of(content), errors="replace")
 
 
-def first_line(old: str, new: str) -> int:
+def _first_line(old: str, new: str) -> int:
     changes = _changes(old.split("\n"), new.split("\n"))
     return min(old.count("\n"), next(c[1] for c in changes if c[0] != "equal")) + 1
 
 
-def of_one_line(old: str, new: str, boards: int) -> Repair | None:
+def _of_one_line(old: str, new: str, boards: int) -> Repair | None:
     """None if the repair touches more than one line."""
     before, after = old.split("\n"), new.split("\n")
-    first = first_line(old, new) - 1
+    first = _first_line(old, new) - 1
     stop = len(after) - (len(before) - first - 1)
     if stop < first or before[first + 1 :] != after[stop:]:
         return None

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from time import monotonic
 
+from bench.runners import refusals
 from bench.runners.interface import OVER_A_LIMIT, Fault, VariantBuilder, VariantRun
-from bench.runners.sandbox import refusals
 from generators import Board, reference
 
 _FIRST_FAILING = 5  # an edit that mends none of so many is given up

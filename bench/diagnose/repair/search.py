@@ -1,19 +1,22 @@
 """Look for up to three edits that repair a solver. Each builds on the one that mended most."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import zip_longest
 from time import monotonic
 
+from bench.check.evidence import Evidence
 from bench.diagnose import debug_prints, focus
-from bench.diagnose.repair import edit, verify
+from bench.diagnose.repair import edit, patches, verify
 from bench.diagnose.repair.candidates import Candidate, candidates
 from bench.diagnose.repair.screening import EditScore, Screening
 from bench.diagnose.repair.verify import Refuted
-from bench.jobs.checking import Checked
 from bench.results.schema import Failure
 from bench.runners.findings import AnsweredBoard
+from bench.runners.interface import Remark
+from bench.submissions.languages import tree_of
 from bench.submissions.syntax import Tree
 from bench.system.workspace import Workspace
 from generators import Board, reference, text
@@ -47,24 +50,44 @@ class Repaired(Exception):
         self.source, self.boards = source, boards
 
 
+def find_repair(
+    evidence: Evidence, failures: list[Failure], workspace: Workspace, edits: int, lanes: int
+) -> tuple[Failure, Remark | None]:
+    """Try so many edits. Return the first failure with any repair or lead, and why it has none."""
+    failure, snapshot = failures[0], evidence.loaded.solver.snapshot
+    tree = tree_of(snapshot)
+    assert snapshot and tree
+    with suppress(OSError):  # the counterexample stands without a repair
+        search = RepairSearch(evidence, failures, workspace, lanes)
+        if found := search.run(tree, edits):
+            return patches.with_repair(failure, snapshot, found.source, found.boards), None
+        if nearest := search.nearest:
+            failure = patches.with_lead(failure, nearest.line, *nearest.change)
+        if search.screening.is_stopped:
+            return failure, Remark("copies-stopped")
+        if search.screening.built:
+            return failure, Remark("no-repair", search.screening.built)
+    return failure, Remark("no-search")
+
+
 class RepairSearch:
     def __init__(
-        self, checked: Checked, failures: list[Failure], workspace: Workspace, lanes: int
+        self, evidence: Evidence, failures: list[Failure], workspace: Workspace, lanes: int
     ) -> None:
-        self._checked, self._failures, self._workspace, self._lanes = (
-            checked,
+        self._evidence, self._failures, self._workspace, self._lanes = (
+            evidence,
             failures,
             workspace,
             lanes,
         )
-        answered = checked.evidence.sweeps[0].answered
+        answered = evidence.sweeps[0].answered
         wrong = _varied([each for each in answered if each[1] != each[2]])
         shown = [text.parse(failure.board) for failure in failures]
-        found = [finding.board for finding in checked.evidence.findings]
+        found = [finding.board for finding in evidence.findings]
         self._failing = list(dict.fromkeys([*shown, *wrong, *found]))
         passing = [board for board, got, right in answered if got == right]
         self._passing = _spread(passing, _SCREENING_BOARDS)
-        builders = [checked.loaded.variant_builder(failures[0].mode) for _ in range(lanes)]
+        builders = [evidence.loaded.variant_builder(failures[0].mode) for _ in range(lanes)]
         self._deadline = monotonic() + _MOST_SECONDS
         odds = min(1, len(passing) / max(1, len(answered) - len(passing)))
         self.screening = Screening(builders, [*self._failing, *self._passing], odds, self._deadline)
@@ -77,13 +100,13 @@ class RepairSearch:
 
     def run(self, whole: Tree, budget: int) -> Repaired | None:
         """`budget` is in edits tried."""
-        tree = focus.without_unused(whole, self._checked.loaded.solver)
+        tree = focus.without_unused(whole, self._evidence.loaded.solver)
         self._restored = partial(focus.restore, whole, tree)
-        self._language = tree.language
+        self._grammar = tree.grammar
         self._own = tree.own_lines or focus.likely_lines(tree, self._suspects)
         self._largest_wave = max(2, min(_LARGEST_WAVE, _MOST_BYTES_IN_A_WAVE // len(tree.source)))
         budget = min(budget, max(_FIRST_WAVE, _MOST_BYTES_BUILT // len(tree.source)))
-        if tree.language == "C++":  # an edit takes twice as long to build and try as in the others
+        if tree.grammar == "cpp":  # an edit takes twice as long to build and try as in the others
             budget //= 2
         try:
             if not self.screening.measure(tree.source.decode(), self._passing):
@@ -99,9 +122,8 @@ class RepairSearch:
         return None
 
     def _without_prints(self, tree: Tree, start: EditedSource) -> EditedSource:
-        folder = self._checked.loaded.folder()
         source = edit.apply_edits(
-            tree, debug_prints.debugging(self._checked.loaded, tree, start.wrong[0], folder)
+            tree, debug_prints.debugging(self._evidence.loaded, tree, start.wrong[0])
         )
         (screened,) = self.screening.screen([source], start.wrong)
         wrong = start.wrong
@@ -111,7 +133,7 @@ class RepairSearch:
 
     def _extend(self, version: EditedSource, budget: int) -> None:
         """Most of the budget is kept for building on a partial repair, if one turns up."""
-        found = candidates(Tree(version.source, self._language, self._own), self._suspects)
+        found = candidates(Tree(version.source, self._grammar, self._own), self._suspects)
         found.sort(key=lambda each: (each.old.strip(), each.new.strip()) not in self._helpful)
         partial_repairs: list[EditedSource] = []
         tried = 0
@@ -177,10 +199,10 @@ class RepairSearch:
         attacks = verify.ATTACKS_ON_A_NUMBER if is_a_number else verify.ATTACKS
         count = verify.NEW_BOARDS if is_usual else verify.NEW_BOARDS_IF_UNUSUAL
         try:
-            verify.attack(answer, self._failing, self._checked.plan, attacks)
+            verify.attack(answer, self._failing, self._evidence.plan, attacks)
             boards = verify.check(
                 source,
-                self._checked,
+                self._evidence,
                 self._failures[0].mode,
                 self._failing,
                 count,

@@ -7,11 +7,10 @@ from time import monotonic
 
 from bench.boards.chunks import Case
 from bench.boards.plan import Plan
-from bench.check import patterns
-from bench.check.evidence import gather_evidence
+from bench.boards.traits import TRAITS
+from bench.check.evidence import Evidence, gather_evidence
 from bench.check.sweep import Effort
 from bench.diagnose.fuzzer import TOTAL, Costs, Fuzzer
-from bench.jobs.checking import Checked
 from bench.results.schema import Mode
 from bench.runners.interface import CannotRun, Fault, LoadedSolver, usual_mode
 from bench.runners.retry import ConcurrencyLimit
@@ -42,7 +41,7 @@ def attack(
         route = reference.route(board)
         if answer(board) != (len(route) or -1):
             raise Refuted(board)
-        traits = {kind: trait(board, route) for kind, trait in patterns.TRAITS.items()}
+        traits = {kind: trait.measure(board, route) for kind, trait in TRAITS.items()}
         return {TOTAL: traits["snakes-taken"], **traits}  # type: ignore[dict-item]
 
     fuzzer = Fuzzer(measure, plan.allows, random.Random(plan.seed), plan.keeps_jumps_apart)
@@ -53,7 +52,7 @@ def attack(
 
 def check(
     source: str,
-    before: Checked,
+    before: Evidence,
     mode: Mode,
     failed: Sequence[Board],
     count: int,
@@ -87,7 +86,7 @@ def _boards_passed(
     plan: Plan,
     modes: set[Mode],
     fresh_boards: int,
-    before: Checked,
+    before: Evidence,
     lanes: int,
 ) -> int:
     quick = loaded.quick_runner(fresh_boards)
@@ -104,6 +103,6 @@ def _boards_passed(
         loaded.stop()
     for finding in evidence.findings[:1]:
         raise Refuted(finding.board)
-    if before.evidence.larger and evidence.only_100_cells:
+    if before.larger and evidence.only_100_cells:
         raise Refuted  # the edit has only made it fail on every other size
     return evidence.sweeps[0].boards - evidence.sweeps[0].origins["failures"]

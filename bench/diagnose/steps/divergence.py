@@ -6,7 +6,6 @@ only two things are faults: a count that is too low, and a best route that is ne
 
 from collections.abc import Sequence, Set
 from contextlib import closing
-from pathlib import Path
 
 from bench.boards.chunks import plain_boards
 from bench.diagnose.steps import interpretation
@@ -25,16 +24,14 @@ _FEW_VALUES = 12  # an expression that takes no more is a face or a count, and n
 Move = tuple[int, int, int]  # from a cell, to where it lands, and on to where it rests
 
 
-def first_wrong_step(
-    loaded: LoadedSolver, tree: Tree, board: Board, got: int, folder: Path
-) -> Divergence | None:
+def first_wrong_step(loaded: LoadedSolver, tree: Tree, board: Board, got: int) -> Divergence | None:
     """None if the program's values cannot be recognised, or show no fault."""
     if board.cells > _MOST_CELLS:
         return None
     plain = list(plain_boards(loaded.solver.site))
     # A fault in the jumps hardly shows on a board that has only one of each kind.
     bare = [Board.from_jumps(dict(b.ladders[:1] + b.snakes[:1]), b.cells) for b in plain[:4]]
-    with closing(StepRecorder(loaded, tree, folder)) as recorder:
+    with closing(StepRecorder(loaded, tree)) as recorder:
         *others, trace = [recorder.run(each) for each in [*bare, *plain, board]]
     found = interpretation.interpret([*others, trace])
     if trace.got != got or not (steps := interpretation.steps(found, trace)):

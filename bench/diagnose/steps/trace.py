@@ -1,16 +1,15 @@
 """Run a logging copy of a solver, and sort what it logs into events."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
-from pathlib import Path
+from dataclasses import dataclass
 
-from bench.diagnose.logs import ValueLog
+from bench.diagnose.plain_search import PlainSearch
+from bench.diagnose.probes import Instrumented
 from bench.diagnose.steps import places
 from bench.runners.interface import Fault, LoadedSolver
 from bench.submissions import syntax
 from bench.submissions.syntax import Tree
 from generators import Board, reference
-from generators.rules import FACES
 
 NEVER = 10**9
 
@@ -24,36 +23,23 @@ class Event:
     turns: tuple[int, ...]  # that each loop which may count levels has begun
 
 
-@dataclass
-class Trace:
-    board: Board
-    got: int | Fault
-    events: defaultdict[int, list[Event]] = field(default_factory=lambda: defaultdict(list))
-    tests: list[tuple[int, int, int | None]] = field(default_factory=list)  # time, probe, value
-    answer_line: int | None = None  # that returns the answer, or else prints it
+class Trace(PlainSearch):
+    """What a solver did on one board, beside what a plain search does there."""
 
-    def __post_init__(self) -> None:
-        """Work out the fewest rolls after which a right search rests, or lands, on each cell."""
-        self.jumps, self.expected = self.board.jumps, reference.answer(self.board)
-        self.rests, self.lands, queue = {1: 0}, dict[int, int](), [1]
-        for cell in queue:
-            for lands, rests in self.rolls_from(cell):
-                self.lands.setdefault(lands, self.rests[cell] + 1)
-                if rests not in self.rests:
-                    self.rests[rests] = self.rests[cell] + 1
-                    queue.append(rests)
-
-    def rolls_from(self, cell: int) -> list[tuple[int, int]]:
-        """Where each face lands, and where it comes to rest."""
-        reach = range(cell + 1, min(cell + FACES, self.board.cells) + 1)
-        return [(lands, self.jumps.get(lands, lands)) for lands in reach]
+    def __init__(self, board: Board, got: int | Fault) -> None:
+        super().__init__(board)
+        self.got, self.expected = got, reference.answer(board)
+        self.events: defaultdict[int, list[Event]] = defaultdict(list)  # by place
+        self.tests: list[tuple[int, int, int | None]] = []  # time, probe and value
+        self.answer_line: int | None = None  # that returns the answer, or else prints it
 
     def soonest(self, cell: int) -> int:
+        """The fewest rolls after which one can be on the cell, if only to jump on."""
         return min(self.rests.get(cell, NEVER), self.lands.get(cell, NEVER))
 
 
 class StepRecorder:
-    def __init__(self, loaded: LoadedSolver, tree: Tree, folder: Path) -> None:
+    def __init__(self, loaded: LoadedSolver, tree: Tree) -> None:
         self.places, levels = list(places.places(tree)), list(places.levels(tree))
         self._slots = [
             (number, at)
@@ -65,10 +51,10 @@ class StepRecorder:
         self._nodes = [*operands, *levels, *places.tested(tree)]
         self._first_answer = len(self._nodes)
         self._nodes += places.answers(tree)
-        self._logging = ValueLog(loaded, tree, self._nodes, folder)
+        self._variant = Instrumented(loaded, tree, self._nodes)
 
     def run(self, board: Board) -> Trace:
-        got, log = self._logging.run(board)
+        got, log = self._variant.log(board)
         trace, turns = Trace(board, got), [0] * self._levels
         pending: defaultdict[int, dict[int, int | None]] = defaultdict(dict)
         printed = None
@@ -97,4 +83,4 @@ class StepRecorder:
         return syntax.line(self._nodes[probe])
 
     def close(self) -> None:
-        self._logging.close()
+        self._variant.close()

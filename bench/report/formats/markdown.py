@@ -1,11 +1,25 @@
 """A result as GitHub-flavoured Markdown, for a pull request."""
 
 import re
+from collections.abc import Iterable
 
-from bench.report import answer, failures, profiles, rankings, summary, verdicts, warnings
-from bench.report.blocks import Block, Column, Table, is_a_winner
-from bench.report.failures import Story
+from bench.formatting import one_line, printable
+from bench.report.blocks import (
+    Block,
+    BoardFigure,
+    Card,
+    Code,
+    Column,
+    Details,
+    Diff,
+    Paragraph,
+    ShellCommand,
+    Table,
+    is_a_winner,
+)
+from bench.report.document import build_report
 from bench.report.formats import board_text
+from bench.report.rankings import setting
 from bench.results.schema import Result
 
 # An underscore inside a word marks nothing up, and solvers' names are full of them.
@@ -14,24 +28,34 @@ _ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "@": "@&#8203
 
 
 def render(result: Result) -> str:
-    blocks = [f"## ladderbench {result.study or result.kind}"]
-    blocks.append(_text(answer.sentence(result)) if result.kind == "run" else "")
-    blocks += map(_block, profiles.blocks(result))
-    blocks += map(_table, filter(None, [summary.summary(result)]))
-    blocks += [
-        f"**{_text(each.text)}**" for each in [*warnings.gate(result), *warnings.warnings(result)]
-    ]
-    blocks += [_table(verdicts.verdicts(result)), *map(_story, failures.stories(result))]
-    blocks += map(_table, filter(None, [*rankings.rankings(result), rankings.startup(result)]))
-    blocks += map(_text, rankings.builds(result))
-    blocks += [_text(rankings.method(result)), _text(rankings.setting(result))]
-    return "\n\n".join(filter(None, blocks)) + "\n"
+    title = f"## ladderbench {result.study or result.kind}"
+    return _blocks([*build_report(result), Paragraph(setting(result))], title) + "\n"
+
+
+def _blocks(blocks: Iterable[Block], title: str = "") -> str:
+    return "\n\n".join(filter(None, [title, *map(_block, blocks)]))
 
 
 def _block(block: Block) -> str:
-    if isinstance(block, Table):
-        return _table(block)
-    return _code(block.text) if block.tone in ("command", "board") else _text(block.text)
+    match block:
+        case Paragraph(text, tone):
+            return f"**{_text(text)}**" if tone in ("good", "warning", "bad") else _text(text)
+        case Table():
+            return _table(block)
+        case Code(text) | ShellCommand(text):
+            return _code(text)
+        case Diff(lines):
+            return _code("\n".join(line for _, line in lines))
+        case BoardFigure(board, columns, text):
+            grid = board_text.grid(board, columns)
+            drawn = _code("\n".join([*grid, board_text.LEGEND] if grid else []))
+            route = f"Best route: `{board_text.route(board)}`"
+            return "\n\n".join(filter(None, [_code(text), drawn, route]))
+        case Card(_, title, blocks, remedy):
+            return _blocks([*blocks, *remedy], f"### {_text(title)}")
+        case Details(_, blocks):
+            return _blocks(blocks)
+    return ""
 
 
 def _table(table: Table) -> str:
@@ -49,26 +73,10 @@ def _cell(column: Column, cell: str) -> str:
     return f"**{text}**" if is_a_winner(column, cell) else text
 
 
-def _story(story: Story) -> str:
-    blocks = [
-        f"### {_text(story.headline)}",
-        _code(story.input),
-        _text(story.outcome),
-        _code(story.detail),
-    ]
-    if story.board:
-        grid = board_text.grid(story.board, story.columns)
-        blocks.append(_code("\n".join([*grid, board_text.LEGEND] if grid else [])))
-        blocks.append(f"Best route: `{board_text.route(story.board)}`")
-    blocks += [*map(_text, story.remarks), _text(story.repair_claim)]
-    blocks += [_code("\n".join(line for _, line in story.repair)), _code(story.apply)]
-    return "\n\n".join(filter(None, [*blocks, _code(story.replay)]))
-
-
 def _text(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", text).translate(_ENTITIES)
+    return _MARKUP.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
 
 
 def _code(text: str) -> str:
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall(r"`*", text)))
-    return f"{fence}text\n{text}\n{fence}" if text else ""
+    return f"{fence}text\n{printable(text)}\n{fence}" if text else ""

@@ -1,19 +1,20 @@
-"""A result as one HTML page, with no script and nothing to fetch, or as a notebook's output."""
+"""Print blocks as one HTML page, with no script and nothing to fetch, or as a notebook's output."""
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
-from bench.formatting import one_line
-from bench.report import answer, failures, profiles, rankings, summary, verdicts, warnings
+from bench.formatting import printable
 from bench.report.blocks import Block, Table, is_a_winner
-from bench.report.formats import board_svg, board_text, colours
+from bench.report.document import build_report
+from bench.report.formats import board_svg, board_text
+from bench.report.formats.colours import solver_colours
+from bench.report.verdicts import tally
 from bench.results.schema import Result
-from generators import BoardError, text
 
 
 @dataclass(frozen=True)
@@ -29,42 +30,31 @@ class Mark:
 
 
 def render(result: Result) -> str:
-    drawn = ""
+    picture = ""
     if result.timings:
         from bench.report.formats import chart
 
-        drawn = chart.inline(result)
+        picture = chart.inline(result)
     return (
-        _environment().get_template("page.html").render(**_contents(result), chart=drawn, full=True)
+        _environment()
+        .get_template("page.html")
+        .render(
+            result=result,
+            tally=tally(result),
+            report=build_report(result),
+            chart=Markup(picture),
+            colours=solver_colours(result),
+        )
     )
 
 
 def fragment(result: Result, *, full: bool = False) -> str:
+    return fragment_of_blocks(build_report(result, full=full), solver_colours(result))
+
+
+def fragment_of_blocks(blocks: Iterable[Block], colours: dict[str, str] | None = None) -> str:
     template = _environment().get_template("fragment.html")
-    return template.render(**_contents(result, full), chart="", blocks=None, full=full)
-
-
-def fragment_of_blocks(blocks: Iterable[Block]) -> str:
-    return _environment().get_template("fragment.html").render(blocks=list(blocks))
-
-
-def _contents(result: Result, full: bool = True) -> dict[str, object]:
-    return {
-        "result": result,
-        "tally": verdicts.tally(result),
-        "summary": summary.summary(result),
-        "answer": answer.sentence(result) if result.kind == "run" else "",
-        "study": list(profiles.blocks(result, full=full)),
-        "remarks": list(map(one_line, answer.remarks(result))),
-        "notices": [*warnings.gate(result), *warnings.warnings(result)],
-        "verdicts": verdicts.verdicts(result),
-        "coverage": one_line(verdicts.coverage(result)),
-        "stories": failures.stories(result),
-        "rankings": [(table, _marks(table)) for table in rankings.rankings(result)],
-        "startup": rankings.startup(result),
-        "method": rankings.method(result),
-        "colours": colours.solver_colours(result),
-    }
+    return template.render(report=list(blocks), chart="", colours=colours)
 
 
 @cache
@@ -72,25 +62,20 @@ def _environment() -> Environment:
     environment = Environment(
         loader=PackageLoader("bench.report.formats"),
         autoescape=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["one_line"] = one_line
     environment.globals.update(
+        kind=lambda block: type(block).__name__,
         draw=board_svg.draw,
-        drawn=_drawn,
         route=board_text.route,
         side=board_svg.SIDE,
         is_a_winner=is_a_winner,
+        marks_of=_marks,
     )
     return environment
-
-
-def _drawn(board: str) -> board_svg.Drawing | None:
-    with suppress(BoardError):
-        return board_svg.draw(text.parse(board), 10)
-    return None
 
 
 def _marks(table: Table) -> list[Mark | None]:

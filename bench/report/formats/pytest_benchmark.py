@@ -21,10 +21,7 @@ def render(result: Result) -> str:
 def _benchmark(timing: Timing) -> dict[str, object]:
     times, iterations = np.array([timing.seconds_per_board]), 1
     if timing.samples:
-        times = np.average(
-            timing.samples.seconds, axis=1, weights=np.array(timing.samples.boards, float)
-        )
-        iterations = sum(timing.samples.boards)
+        times, iterations = np.ravel(timing.samples.seconds), timing.samples.boards[0]
     q1, median, q3 = np.quantile(times, [0.25, 0.5, 0.75])
     deviation = times.std(ddof=1) if len(times) > 1 else 0.0
     far = int((abs(times - times.mean()) > deviation).sum())

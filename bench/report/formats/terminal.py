@@ -1,9 +1,10 @@
-"""Lay out tables, boards and stories for a terminal, in ASCII but for users' own text."""
+"""Print blocks for a terminal, in ASCII but for users' own text."""
 
 import io
 import re
 import textwrap
-from contextlib import suppress
+from collections.abc import Iterable
+from dataclasses import replace
 
 from rich import box
 from rich.cells import cell_len
@@ -11,15 +12,30 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from bench.formatting import one_line
-from bench.report.blocks import VERDICT, Block, Column, Table, is_a_winner
-from bench.report.failures import Story
+from bench.formatting import one_line, printable
+from bench.report.blocks import (
+    VERDICT,
+    Block,
+    BoardFigure,
+    Card,
+    Code,
+    Column,
+    Details,
+    Diff,
+    Paragraph,
+    ShellCommand,
+    Table,
+    is_a_winner,
+)
+from bench.report.document import build_report
 from bench.report.formats import board_text
-from generators import Board, BoardError, text
+from bench.results.schema import Result
+from generators import Board
 
 _RULE = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 _TONES = {
     "plain": "",
+    "strong": "bold",
     "answer": "bold",
     "quiet": "dim",
     "good": "green",
@@ -34,10 +50,24 @@ _STYLES = {
 }
 
 
-class TerminalWriter:
+def render(
+    result: Result, width: int = 80, colour: bool = False, *, full: bool = True, footer: str = ""
+) -> str:
+    blocks = build_report(result, full=full, for_terminal=True, footer=footer)
+    return render_blocks(blocks, width, colour)
+
+
+def render_blocks(blocks: Iterable[Block], width: int = 80, colour: bool = False) -> str:
+    writer = _TerminalWriter(width, colour)
+    for block in blocks:
+        writer.write(block)
+    return writer.text()
+
+
+class _TerminalWriter:
     """Collects output. Everything goes in as `Text`, so nothing is ever read as markup."""
 
-    def __init__(self, width: int = 80, colour: bool = False) -> None:
+    def __init__(self, width: int, colour: bool) -> None:
         self._width, self._buffer = width, io.StringIO()
         self._console = Console(
             file=self._buffer,
@@ -53,51 +83,74 @@ class TerminalWriter:
         lines = re.sub(r" +$", "", self._buffer.getvalue(), flags=re.M)
         return lines.strip("\n") + "\n" if lines.strip() else ""
 
-    def verbatim(self, lines: str | Text = "", style: str = "") -> None:
-        """Never wrapped: it may be pasted."""
+    def write(self, block: Block) -> None:
+        match block:
+            case Paragraph(text, tone):
+                self._prose(text, _TONES[tone])
+                if tone == "answer":
+                    self._gap()
+            case Table():
+                self._table(block)
+            case Code(text):
+                self._verbatim(textwrap.indent(printable(text), "  "))
+            case ShellCommand(text, label):
+                self._verbatim(
+                    f"{label + ':':8}{one_line(text)}" if label else f"  {one_line(text)}"
+                )
+            case Diff(lines):
+                for sign, line in lines:
+                    self._verbatim(f"  {one_line(line)}", "green" if sign == "+" else "red")
+            case BoardFigure(board, columns):
+                self._board(board, columns)
+            case Card(verdict, title, blocks, remedy):
+                self._prose(title, f"bold {_STYLES[verdict]}")
+                for each in *blocks, *remedy:
+                    self.write(each)
+                if verdict != "ok":
+                    self._gap()
+            case Details(_, blocks, is_open=True):
+                for each in blocks:
+                    self.write(each)
+
+    def _verbatim(self, lines: str | Text = "", style: str = "") -> None:
+        """Never wrapped, since it may be pasted."""
         self._console.print(Text(lines, style) if isinstance(lines, str) else lines, soft_wrap=True)
 
-    def prose(self, words: str, style: str = "") -> None:
-        self.verbatim(
-            textwrap.fill(words, self._width, break_on_hyphens=False, break_long_words=False), style
+    def _prose(self, words: str, style: str = "") -> None:
+        self._verbatim(
+            textwrap.fill(
+                one_line(words), self._width, break_on_hyphens=False, break_long_words=False
+            ),
+            style,
         )
 
-    def block(self, block: Block, *, titled: bool = True) -> None:
-        if isinstance(block, Table):
-            self.table(block, titled=titled)
-        elif block.tone == "command":
-            self.verbatim(f"  {block.text}")
-        elif block.tone == "board":
-            with suppress(BoardError):
-                self.board(text.parse(block.text))
-        else:
-            self.prose(block.text, _TONES[block.tone])
-
-    def gap(self) -> None:
+    def _gap(self) -> None:
         if not self._buffer.getvalue().endswith("\n\n"):
-            self.verbatim()
+            self._verbatim()
 
-    def table(self, table: Table, *, titled: bool = True, more: str = "") -> None:
-        self.gap()
-        if titled:
-            self.prose(table.title, "bold")
+    def _table(self, table: Table) -> None:
+        columns = [c if c is VERDICT else replace(c, name=printable(c.name)) for c in table.columns]
+        table = replace(table, columns=columns, rows=[[*map(printable, row)] for row in table.rows])
+        self._gap()
+        if table.needs_title:
+            self._prose(table.title, "bold")
         if table.wide:
             self._wide_grids(table)
         elif table.rows:
             shown = _fitting(table, self._width)
             self._grid(table, shown)
             if hidden := [c.name for at, c in enumerate(table.columns) if at not in shown]:
-                self.prose(f"A wider window would also show: {', '.join(hidden)}.", "dim")
-        for note in filter(None, [*table.notes, one_line(more)]):
-            self.prose(note, "dim")
-        self.verbatim()
+                self._prose(f"A wider window would also show: {', '.join(hidden)}.", "dim")
+        for note in filter(None, table.notes):
+            self._prose(note, "dim")
+        self._verbatim()
 
     def _wide_grids(self, table: Table) -> None:
         needs, shown = _needs(table), [0]
         for at in range(1, len(needs)):
             if len(shown) > 1 and sum(needs[each] + 1 for each in shown) + needs[at] > self._width:
                 self._grid(table, shown)
-                self.verbatim()
+                self._verbatim()
                 shown = [0]
             shown.append(at)
         self._grid(table, shown)
@@ -123,7 +176,7 @@ class TerminalWriter:
             drawn.add_row(*(Text(row[at], _style(table.columns[at], row[at])) for at in shown))
         self._console.print(drawn)
 
-    def board(self, board: Board, columns: int = 10) -> None:
+    def _board(self, board: Board, columns: int) -> None:
         grid = board_text.grid(board, columns)
         # A site's own grid is worth drawing even if the terminal has to wrap it.
         if grid and (columns != 10 or max(map(len, grid)) <= self._width):
@@ -132,36 +185,11 @@ class TerminalWriter:
             drawn.highlight_regex(r"\d+\^\d+", "green")
             drawn.highlight_regex(r"\d+v\d+", "red")
             drawn.highlight_regex(r"\[.*?\]", "bold reverse")
-            self.verbatim(drawn)
+            self._verbatim(drawn)
         # Lines break only between rolls.
         rolls = re.sub(r"(?<=\d) (?![+\[])|(?<=[a-z]) (?=\d)", "_", board_text.route(board))
         lines = textwrap.fill(f"route: {rolls}", self._width, subsequent_indent=" " * 7)
-        self.verbatim(lines.replace("_", " "))
-
-    def story(self, story: Story, *, drawn: bool = True) -> None:
-        self.prose(story.headline, f"bold {_STYLES[story.verdict]}")
-        if story.input:
-            self.verbatim(textwrap.indent(story.input, "  "))
-        if story.outcome:
-            self.prose(story.outcome, "bold")
-        if story.detail:
-            self.verbatim(textwrap.indent(story.detail, "  "))
-        if story.board and drawn:
-            self.board(story.board, story.columns)
-        for remark in story.remarks:
-            self.prose(remark)
-
-    def repair_and_replay(self, story: Story) -> None:
-        if story.repair:
-            self.prose(story.repair_claim, "bold")
-            for sign, line in story.repair:
-                self.verbatim(f"  {line}", "green" if sign == "+" else "red")
-        if story.apply:
-            self.verbatim(f"apply:  {story.apply}")
-        if story.replay:
-            self.verbatim(f"replay: {story.replay}")
-        if story.verdict != "ok":
-            self.verbatim()
+        self._verbatim(lines.replace("_", " "))
 
 
 def _style(column: Column, cell: str) -> str:

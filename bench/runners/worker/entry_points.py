@@ -26,13 +26,22 @@ _UNANSWERED = -2
 
 
 @dataclass(frozen=True)
+class Library:
+    """A compiled function, built as a shared library."""
+
+    path: Path
+    compiler: str  # its version and flags
+    inputs: frozenset[Path]  # the files that the compiler read
+
+
+@dataclass(frozen=True)
 class WorkerSpec:
     """A solver, and what the harness has made of it in the scratch folder."""
 
     solver: Solver
     copy: Path | None = None  # the folder that holds its snapshot
     working_folder: Path | None = None  # by default the user's own
-    library: Path | None = None  # a compiled function's
+    library: Library | None = None
     search_path: tuple[str, ...] = ()  # where a pickled function's imports are found
     log: Path | None = None  # for the files that it opens
     counts: Path | None = None  # for its lines, if they are to be traced
@@ -60,13 +69,11 @@ class WorkerSpec:
         told = "".join(traceback.format_exception(type(error), error, frames))
         if isinstance(error, ModuleNotFoundError):
             told += "".join(f"Permission denied: {path!r}\n" for path in _hidden(error.name or ""))
-        status = error.code if isinstance(error, SystemExit) else None
         return Fault(
             "memory" if isinstance(error, MemoryError) else "crash",
             clip(self.in_users_terms(told)),
             cause=type(error).__name__,
             line=lines[-1] if lines else None,
-            status=status if isinstance(status, int) else None,
         )
 
 
@@ -140,7 +147,7 @@ def is_harness(filename: str) -> bool:
 def _namespace(spec: WorkerSpec) -> object:
     solver = spec.solver
     if spec.library:
-        return _load_library(spec.library)
+        return _load_library(spec.library.path)
     if solver.pickled:
         return _unpickled(spec)
     if solver.snapshot and spec.copy:
@@ -200,7 +207,7 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 
 
 def _load_library(path: Path) -> SimpleNamespace:
-    """The library exports what the glue in `runners/program/drivers/` adds to the user's source."""
+    """The library exports what the glue in `submissions/templates/` adds to the user's source."""
     from impls import _calling  # not sooner, since an old version may have its own `impls`
 
     library = ctypes.CDLL(str(path))

@@ -11,8 +11,8 @@ import sys
 from contextlib import suppress
 from importlib import import_module
 
-from bench.runners.sandbox import landlock
 from bench.runners.worker import serve
+from bench.system import landlock
 
 MOST_BYTES = 2**17
 

@@ -84,8 +84,8 @@ class _Importer(abc.MetaPathFinder, abc.Loader):
 
 
 def _suits_numbas_cache(snapshot: Snapshot) -> bool:
-    """numba judges a cache by one file on the disk, so it overlooks an edit to a helper."""
-    if len(snapshot.texts) > 1 and any(map(_ASKS_FOR_A_CACHE.search, snapshot.texts.values())):
+    """numba judges a cache by one file on the disk, so it overlooks an edit to a helper or data."""
+    if len(snapshot.files) > 1 and any(map(_ASKS_FOR_A_CACHE.search, snapshot.texts.values())):
         return False
     with suppress(OSError):
         return snapshot.current and all(

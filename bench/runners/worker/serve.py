@@ -20,12 +20,12 @@ from bench import system
 from bench.formatting import one_line
 from bench.results.schema import Mode
 from bench.runners.interface import BatchResult, CannotRun, Fault, Startup
-from bench.runners.sandbox import landlock
 from bench.runners.worker import audit
 from bench.runners.worker.compiling import count_compilations
 from bench.runners.worker.entry_points import Abilities, WorkerSpec, load
 from bench.runners.worker.timer import Timer
 from bench.runners.worker.tracer import Tracer
+from bench.system import landlock
 from generators import Batch, Board
 
 _WARM_UP_SECONDS = 150e-6

@@ -27,26 +27,33 @@ def names_file(counts: Path) -> Path:
     return counts.with_suffix(".names")
 
 
-def logger(log: str) -> Callable[[int, Any], Any]:
-    """Python's form of the function that `logs.py` describes."""
-    with Path(log).open("r+b") as file:
-        table = memoryview(mmap.mmap(file.fileno(), 0)).cast("d")
+def make_probe(path: str) -> Callable[[int, Any], Any]:
+    """Python's form of `probe(id, value)`, which `diagnose/probes.py` describes."""
+    table = _mapped(Path(path))
 
-    def seen(probe: int, value: Any) -> Any:
-        if (at := int(table[0])) < SLOTS - 2:
+    def probe(number: int, value: Any) -> Any:
+        table[number] = count = table[number] + 1
+        if not count:
+            sys.exit(70)
+        if table[SLOTS]:
+            at = SLOTS + int(table[SLOTS])
             is_whole = hasattr(type(value), "__index__") and not getattr(value, "ndim", 0)
-            table[0], table[at + 1] = at + 2, probe
-            table[at + 2] = value if is_whole and abs(value) < 2**53 else 0.5
+            table[at], table[SLOTS] = number, at - SLOTS - 2
+            table[at - 1] = value if is_whole and abs(value) < 2**53 else 0.5
         return value
 
-    return seen
+    return probe
+
+
+def _mapped(path: Path) -> "memoryview[float]":
+    with path.open("r+b") as file:
+        return memoryview(mmap.mmap(file.fileno(), 0)).cast("d")
 
 
 class Tracer:
     def __init__(self, counts: Path, main: str, skipped: Set[str] = frozenset()) -> None:
         """`main` is the solver's own file, as its code names it."""
-        with counts.open("r+b") as file:
-            self._table = memoryview(mmap.mmap(file.fileno(), 0)).cast("d")
+        self._table = _mapped(counts)
         self._names, self._own = names_file(counts), [main]
         self._hooks: dict[str, Hook | None] = {**dict.fromkeys(skipped), main: self._hook_for(0)}
         self._running = [0]  # the slot of each own frame's line; slot 0 is no line

@@ -2,50 +2,51 @@
 
 import json
 import os
-import runpy
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from time import perf_counter
-from types import SimpleNamespace
 from typing import IO
 
-system = SimpleNamespace(**runpy.run_path(str(Path(__file__).parents[2] / "system/windows.py")))
+sys.path.append(str(Path(__file__).parents[3]))
+from bench import system
+from bench.runners.watch import MOST_OUTPUT, Watched
 
-_MOST_OUTPUT, _MOST_CHATTER, _KEPT = 2**20, 64 * 2**20, 2**15
-_POLL_SECONDS = 0.02
+assert sys.platform == "win32"
+
+_CHATTER = 64  # times as much may go to stderr as to stdout
+_KEPT = 2**15
 
 
-def _run(
-    command: list[str], seconds: float, most_bytes: int, out: IO[bytes], err: IO[bytes]
-) -> dict[str, object]:
-    with Path(".stdin").open("rb") as given:
-        began = perf_counter()
-        child = system.spawn(command, os.environ, stdin=given, stdout=out, stderr=err)
-    limit, peak = None, 0
-    while limit is None and child.returncode is None:
+class _WindowsProgram(Watched):
+    def __init__(self, command: list[str], out: IO[bytes], err: IO[bytes]) -> None:
+        self._out, self._err = out, err
+        with Path(".stdin").open("rb") as given:
+            self._began = perf_counter()
+            self._child = system.spawn(command, os.environ, stdin=given, stdout=out, stderr=err)
+
+    def wait(self, timeout: float) -> bool:
         with suppress(subprocess.TimeoutExpired):
-            child.wait(_POLL_SECONDS)
-        took = perf_counter() - began
-        peak = max(peak, system.memory(child._handle)[0] + system.bytes_of_descendants(child.pid))
-        if peak > most_bytes:
-            limit = "memory"
-        elif out.tell() > _MOST_OUTPUT or err.tell() > _MOST_CHATTER:
-            limit = "output"
-        elif took > seconds and child.returncode is None:
-            limit = "timeout"
-    system.release([child])
-    said = _read(err, _MOST_CHATTER)
-    return {
-        "status": child.returncode,
-        "limit": limit,
-        "seconds": took,
-        "peak_bytes": peak,
-        "stdout": _read(out, _MOST_OUTPUT),
-        "stderr": said if len(said) < 2 * _KEPT else said[:_KEPT] + said[-_KEPT:],
-    }
+            self._child.wait(timeout)
+        self.seconds = perf_counter() - self._began
+        own = system.memory(vars(self._child)["_handle"])[0]
+        self.peak_bytes = max(self.peak_bytes, own + system.bytes_of_descendants(self._child.pid))
+        self.output_bytes = max(self._out.tell(), self._err.tell() // _CHATTER)
+        return self._child.returncode is not None
+
+    def finish(self) -> dict[str, object]:
+        """Kill it if it still runs, and say how it ended."""
+        system.release([self._child])
+        said = _read(self._err, _CHATTER * MOST_OUTPUT)
+        return {
+            "status": self._child.returncode,
+            "seconds": self.seconds,
+            "peak_bytes": self.peak_bytes,
+            "stdout": _read(self._out, MOST_OUTPUT),
+            "stderr": said if len(said) < 2 * _KEPT else said[:_KEPT] + said[-_KEPT:],
+        }
 
 
 def _read(file: IO[bytes], most: int) -> str:
@@ -61,7 +62,8 @@ def main() -> None:
         os.chdir(folder)
         try:
             with TemporaryFile(buffering=0) as out, TemporaryFile(buffering=0) as err:
-                reply = _run(command, seconds, most_bytes, out, err)
+                program = _WindowsProgram(command, out, err)
+                reply = {"limit": program.watch(seconds, most_bytes), **program.finish()}
         except OSError as error:
             reply = {"status": 0, "limit": "start", "stderr": f"{command[0]}: {error.strerror}"}
         print(json.dumps(reply), flush=True)

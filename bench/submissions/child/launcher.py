@@ -17,83 +17,81 @@ import sys
 from contextlib import suppress
 from time import perf_counter
 
-MOST_OUTPUT = 2**20
+sys.path.append(os.path.normpath(f"{__file__}/../../../.."))
+from bench.runners.watch import MOST_OUTPUT, POLL_SECONDS, Watched
+
 _KEPT = 2**15
 _MOST_FILE_BYTES = 64 * 2**20
 _STACK_BYTES = 256 * 2**20  # judges allow deep recursion
-_POLL_SECONDS = 0.02
 _PR_SET_CHILD_SUBREAPER = 36
 _STDIN = ".stdin"
 
 
-def _spawn(command: list[str], out: int, err: int) -> int:
-    redirections = [
-        (os.POSIX_SPAWN_OPEN, 0, _STDIN, os.O_RDONLY, 0),
-        (os.POSIX_SPAWN_DUP2, out, 1),
-        (os.POSIX_SPAWN_DUP2, err, 2),
-    ]
-    return os.posix_spawn(
-        command[0],
-        command,
-        os.environ,
-        file_actions=redirections,
-        setpgroup=0,
-        setsigdef=[signal.SIGPIPE, signal.SIGXFSZ],
-    )
+class _Program(Watched):
+    def __init__(self, command: list[str], child_ended: int) -> None:
+        (self._out, out_end), (self._err, err_end) = os.pipe(), os.pipe()
+        self._ends, self._child_ended = (out_end, err_end), child_ended
+        self._output = {self._out: b"", self._err: b""}
+        self._status: int | None = None
+        redirections = [
+            (os.POSIX_SPAWN_OPEN, 0, _STDIN, os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_DUP2, out_end, 1),
+            (os.POSIX_SPAWN_DUP2, err_end, 2),
+        ]
+        self._began, self._next_look = perf_counter(), 3 * POLL_SECONDS
+        self._pid = os.posix_spawn(
+            command[0],
+            command,
+            os.environ,
+            file_actions=redirections,
+            setpgroup=0,
+            setsigdef=[signal.SIGPIPE, signal.SIGXFSZ],
+        )
 
+    def wait(self, timeout: float) -> bool:
+        ready = select.select([self._child_ended, *self._output], [], [], timeout)[0]
+        self.seconds = perf_counter() - self._began
+        if self._child_ended in ready:
+            os.read(self._child_ended, 4096)
+        self._read(self._output.keys() & ready)
+        self._reap(os.WNOHANG)
+        if self._status is None and self.seconds > self._next_look:
+            self.peak_bytes = max(self.peak_bytes, sum(_descendants().values()))
+            self._next_look = self.seconds + POLL_SECONDS
+        return self._status is not None
 
-def _run(
-    command: list[str], seconds: float, most_bytes: int, child_ended: int
-) -> dict[str, object]:
-    (out, out_end), (err, err_end) = os.pipe(), os.pipe()
-    output = {out: b"", err: b""}
-    began = perf_counter()
-    child = _spawn(command, out_end, err_end)
+    def finish(self) -> dict[str, object]:
+        """Kill it if it still runs, and say how it ended."""
+        if self._status is None:
+            os.kill(self._pid, signal.SIGKILL)
+            self._reap(0)
+        for pipe in *self._output, *self._ends:
+            os.close(pipe)
+        return {
+            "status": self._status,
+            "seconds": self.seconds,
+            "peak_bytes": self.peak_bytes,
+            "stdout": self._output[self._out][:MOST_OUTPUT].decode(errors="replace"),
+            "stderr": self._output[self._err].decode(errors="replace"),
+        }
 
-    def read(pipe: int) -> None:
-        output[pipe] += os.read(pipe, 2**16)
-        if pipe == err and len(output[err]) > 2 * _KEPT:  # chatter on stderr is no fault
-            output[err] = output[err][:_KEPT] + output[err][-_KEPT:]
+    def _reap(self, flags: int) -> None:
+        ended, status, usage = os.wait4(self._pid, flags)
+        if not ended:
+            return
+        self._status = os.waitstatus_to_exitcode(status)
+        peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        self.peak_bytes = max(self.peak_bytes, peak)
+        _kill_leftovers(self._pid)
+        for _ in range(32):  # what is still in the pipes; bounded, in case a writer has escaped
+            self._read({*select.select([*self._output], [], [], 0)[0]})
 
-    limit, peak, next_look = None, 0, began + 3 * _POLL_SECONDS
-    while True:
-        wait = min(_POLL_SECONDS, max(0.001, began + seconds - perf_counter()))
-        ready = select.select([child_ended, out, err], [], [], wait)[0]
-        now = perf_counter()
-        if child_ended in ready:
-            os.read(child_ended, 4096)
-        for pipe in output.keys() & ready:
-            read(pipe)
-        ended, status, usage = os.wait4(child, os.WNOHANG)
-        if ended:
-            break
-        if now > next_look:
-            peak, next_look = max(peak, sum(_descendants().values())), now + _POLL_SECONDS
-        if peak > most_bytes or now - began > seconds or len(output[out]) > MOST_OUTPUT:
-            limit = "timeout" if now - began > seconds else None
-            os.kill(child, signal.SIGKILL)
-            _, status, usage = os.wait4(child, 0)
-            break
-
-    _kill_leftovers(child)
-    for _ in range(32):  # what is still in the pipes; bounded, in case a writer has escaped
-        for pipe in select.select([out, err], [], [], 0)[0]:
-            read(pipe)
-    for pipe in out, out_end, err, err_end:
-        os.close(pipe)
-    peak = max(peak, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
-    if peak > most_bytes:
-        limit = "memory"
-    elif len(output[out]) > MOST_OUTPUT:
-        limit = "output"
-    return {
-        "status": os.waitstatus_to_exitcode(status),
-        "limit": limit,
-        "seconds": now - began,
-        "peak_bytes": peak,
-        "stdout": output[out][:MOST_OUTPUT].decode(errors="replace"),
-        "stderr": output[err].decode(errors="replace"),
-    }
+    def _read(self, pipes: set[int]) -> None:
+        for pipe in pipes:
+            self._output[pipe] += os.read(pipe, 2**16)
+        if len(chatter := self._output[self._err]) > 2 * _KEPT:  # which is no fault
+            self._output[self._err] = chatter[:_KEPT] + chatter[-_KEPT:]
+        self.output_bytes = len(self._output[self._out])
 
 
 def _descendants() -> dict[int, int]:
@@ -146,7 +144,8 @@ def _serve() -> None:
         folder, command, seconds, most_bytes = json.loads(line)
         os.chdir(folder)
         try:
-            reply = _run(command, seconds, most_bytes, child_ended)
+            program = _Program(command, child_ended)
+            reply = {"limit": program.watch(seconds, most_bytes), **program.finish()}
         except OSError as error:
             reply = {"status": 0, "limit": "start", "stderr": f"{command[0]}: {error.strerror}"}
         print(json.dumps(reply), flush=True)

@@ -5,7 +5,6 @@ const fs = require("fs"), path = require("path"), util = require("util"), vm = r
 const { EventEmitter } = require("events");
 
 const MOST_OUTPUT = 2 ** 20;
-const SLOTS = 2 ** 16; // as in tracer.py
 const EXIT = Symbol("exit");
 const DELIVER = new vm.Script("ladderbenchDeliver()");
 process.on("unhandledRejection", (error) => {
@@ -67,14 +66,14 @@ function surroundings(input, deliveries) {
   return given;
 }
 
-function run(file, seconds, counts) {
+function run(file, seconds, table) {
   const given = surroundings(fs.readFileSync(".stdin", "utf8"), []);
-  given.ladderbenchTable = counts;
+  given.ladderbenchTable = table;
   const context = vm.createContext(given, { microtaskMode: "afterEvaluate" });
   const timeout = Math.ceil(1000 * seconds);
   try {
     // Inside a function, as in a real module, its variables are local and quick.
-    const source = `(function (ladderbenchCounts) {${fs.readFileSync(file, "utf8")}\n})(ladderbenchTable)`;
+    const source = `(function (ladderbenchTable) {${fs.readFileSync(file, "utf8")}\n})(ladderbenchTable)`;
     new vm.Script(source, { filename: file }).runInContext(context, { timeout });
     DELIVER.runInContext(context, { timeout });
   } catch (error) {
@@ -85,11 +84,11 @@ function run(file, seconds, counts) {
 
 console.log("ready");
 require("readline").createInterface({ input: process.stdin }).on("line", (request) => {
-  const [, [file, countsFile], seconds, mostBytes] = JSON.parse(request);
+  const [, [file, tableFile], seconds, mostBytes] = JSON.parse(request);
   ending = { status: 0, limit: null, stdout: "", stderr: "" };
-  const counts = countsFile && new Float64Array(SLOTS);
-  run(file, seconds, counts);
-  if (counts) fs.writeFileSync(countsFile, counts, { flag: "r+" });
+  const table = tableFile && new Float64Array(fs.readFileSync(tableFile).buffer); // for probes
+  run(file, seconds, table);
+  if (table) fs.writeFileSync(tableFile, table, { flag: "r+" });
   // The peak is of this process's whole life, so no run by itself can have needed more.
   if (process.resourceUsage().maxRSS * 1024 > mostBytes) Object.assign(ending, { limit: "memory", last: true });
   setImmediate(() => console.log(JSON.stringify(ending))); // after any unhandled rejection

@@ -105,13 +105,13 @@ def test_two_faults_are_both_reported(cli, data, monkeypatch):
     ],
 )
 def test_the_candidates_undo_common_slips(right, wrong):
-    found = candidates(Tree(SEARCH.replace(right, wrong), "Python"))
+    found = candidates(Tree(SEARCH.replace(right, wrong), "python"))
     assert SEARCH in [candidate.source for candidate in found[:600]]
 
 
 def test_no_edit_touches_a_string():
     source = 'n = 1\nprint("a < 1", n + 1)\nname = f"{n + 1}.txt"\n'
-    found = candidates(Tree(source, "Python"))
+    found = candidates(Tree(source, "python"))
     assert {candidate.tree.line_at(candidate.edit.start) for candidate in found} >= {1, 2}
     assert all('"a < 1"' in each.source and '"{n + 1}.txt"' in each.source for each in found)
 
@@ -134,7 +134,7 @@ def test_the_candidates_hold_the_edits_that_people_make(data, name, right):
 
 def test_no_edit_touches_an_annotation_or_a_table_of_numbers():
     table = f"TABLE = {list(range(2000))}\n"
-    found = candidates(Tree(f"{table}def f(n: int) -> List[n]:\n    return n + 1\n", "Python"))
+    found = candidates(Tree(f"{table}def f(n: int) -> List[n]:\n    return n + 1\n", "python"))
     assert {candidate.old for candidate in found} == {"    return n + 1"}
 
 
@@ -176,7 +176,7 @@ def test_a_library_that_nothing_calls_is_left_out_of_the_search_but_not_of_the_r
     library = "".join(
         f"def helper{n}(a):\n    return helper{n + 1}(a)\n" for n in range(0, 2000, 2)
     )
-    whole = Tree(library + SEARCH, "Python")
+    whole = Tree(library + SEARCH, "python")
     cut = focus.without_unused(whole, Solver("mine", "file", "", "", ""))
     assert cut.source.decode() == "\n" * 2000 + SEARCH
     edited = cut.source.decode().replace("    while", "    pass\n    while")

@@ -64,7 +64,7 @@ def test_trouble_in_the_middle_of_timing_keeps_the_finished_rounds(cli, monkeypa
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr("bench.timing.cache_detection.find_caching_solvers", full)
-    monkeypatch.setattr("bench.jobs.run._QUICK", (1, 1))
+    monkeypatch.setattr("bench.timing.planning._QUICK", (1, 1))
     assert "is full" in cli("run", "python_bfs", "--quick", "--cells", 100, status=2).stderr
     assert cli.result["timings"]
 

@@ -8,12 +8,12 @@ from msgspec.structs import replace
 
 from bench import api
 from bench.boards.workload import Workload
-from bench.report import answer, document, rankings
-from bench.report.formats import chart
+from bench.report import answer, rankings
+from bench.report.formats import chart, terminal
 from bench.results import store
 from bench.results.schema import Result, SolverResult
-from bench.timing import race
-from bench.timing.race import Entrant, Race, Round
+from bench.timing import tables
+from bench.timing.tables import Round, TimingRow, TimingTable
 
 USUAL = [("call", "uniform", 100), ("call", "uniform", 10_000), ("call", "uniform", 100_000)]
 USUAL += [("call", "local", 10_000), ("batch", "uniform", 100), ("batch", "uniform", 10_000)]
@@ -23,16 +23,16 @@ def run_of(speedups, noise=0.005, boards=100, seed=0, **fields):
     """Each solver's speed-up over `base` on each of the first usual workloads."""
     random, timings = np.random.default_rng(seed), []
     for at, (mode, family, cells) in enumerate(USUAL[: len(next(iter(speedups.values())))]):
-        times = {Entrant(name, mode): 1 / each[at] for name, each in speedups.items()}
-        times[Entrant("base", mode, is_baseline=True)] = 1
-        table = Race(Workload(mode, family, cells, 0), list(times))
+        times = {TimingRow(name, mode): 1 / each[at] for name, each in speedups.items()}
+        times[TimingRow("base", mode, is_baseline=True)] = 1
+        table = TimingTable(Workload(mode, family, cells, 0), list(times))
         for group in range(10):
             seconds = {
                 row: 1e-7 * boards * cells * t * random.lognormal(0, noise)
                 for row, t in times.items()
             }
             table.rounds.append(Round(group, boards, seconds, 1e-3))
-        timings += race.summarise(table, {})
+        timings += tables.summarise(table, {})
     solvers = [
         SolverResult(name=name, verdict="ok", boards=600, source=f"{name}.py", form="module")
         for name in [*speedups, "base"]
@@ -74,7 +74,7 @@ def test_the_answer_says_where_the_lead_changes_hands():
 def test_a_run_fits_a_screen(solvers, most_lines, noise):
     speedups = {f"fourteen_wide{n}": [0.35 * 3.5**n] * 6 for n in range(solvers)}
     run = run_of(speedups, noise, boards=8, warnings=["The machine is noisy. " * 6])
-    lines = document.render(
+    lines = terminal.render(
         run, full=False, footer="Saved." + "\nNext." * (solvers == 1)
     ).splitlines()
     assert len(lines) < most_lines  # one more may say that numba is compiling

@@ -15,8 +15,7 @@ from markdown_it import MarkdownIt
 from msgspec.structs import replace
 
 from bench.formatting import duration, figure
-from bench.report import document
-from bench.report.formats import chart, markdown, page, spreadsheet
+from bench.report.formats import chart, markdown, page, spreadsheet, terminal
 from bench.report.verdicts import why
 from bench.results import store
 from bench.results.schema import Repair
@@ -34,14 +33,14 @@ HOSTILE = store.decode(
 
 
 def test_names_stay_text_in_a_terminal():
-    out = document.render(HOSTILE, width=200)
+    out = terminal.render(HOSTILE, width=200)
     assert SHOWN in out
     assert "\x1b" not in out
 
 
 @pytest.mark.parametrize("width", [40, 60, 80])
 def test_tables_fit_and_no_time_is_cut(width):
-    out = document.render(RESULT, width)
+    out = terminal.render(RESULT, width)
     assert all(len(line) <= width for line in out.splitlines() if not line.startswith("replay"))
     assert all(duration(timing.seconds_per_board) in out for timing in RESULT.timings)
     assert out.isascii()
@@ -79,9 +78,9 @@ def test_a_report_never_overwrites_a_result(cli):
 
 def test_the_answer_comes_first_in_every_format():
     said = "4 of 5 solvers passed the check, and wrong.avoids_snakes failed. numba_bfs is the fast"
-    for text in document.render(RESULT, 200), markdown.render(RESULT), page.render(RESULT):
+    for text in terminal.render(RESULT, 200), markdown.render(RESULT), page.render(RESULT):
         assert 0 <= text.index(said) < text.index("per board")
-    short = document.render(RESULT, full=False)
+    short = terminal.render(RESULT, full=False)
     assert all(duration(timing.seconds_per_board) in short for timing in RESULT.timings)
     assert "Start-up" not in short
 
@@ -104,7 +103,7 @@ def many(solvers, sizes):
 
 def test_many_workloads_fit_80_columns():
     result = many(3, [10**power for power in range(1, 9)] + [20, 30, 40])
-    short = document.render(result, full=False)
+    short = terminal.render(result, full=False)
     assert max(map(len, short.splitlines())) <= 80
     assert all(duration(timing.seconds_per_board) in short for timing in result.timings)
 
@@ -136,7 +135,7 @@ def test_a_repair_shows_everywhere_and_its_source_stays_text():
     solver = replace(solver, failures=[replace(solver.failures[0], repair=repair)])
     result = replace(RESULT, solvers=[solver])
     assert "fix line 7" in why(solver)
-    assert f":7  - if a <b> ``` {SHOWN}" in document.render(result)
+    assert f":7  - if a <b> ``` {SHOWN}" in terminal.render(result)
     for text in page.render(result), MarkdownIt().render(markdown.render(result)):
         assert "- if a &lt;b&gt; ```" in text
         assert "+ if a &lt;= b" in text

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from bench.runners.sandbox import landlock, readable, refusals
+from bench.runners import refusals
+from bench.system import landlock, readable
 
 pytestmark = [
     pytest.mark.skipif(not landlock.version(), reason="this system has no Landlock"),

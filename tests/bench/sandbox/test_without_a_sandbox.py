@@ -4,9 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+from bench.submissions.harmless import is_harmless
 
 from bench.solvers import snapshots
-from bench.submissions.harmless import is_harmless
 
 pytestmark = pytest.mark.usefixtures("no_landlock")
 BRIEF = "--boards", 30, "--cells", 100

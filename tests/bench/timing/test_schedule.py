@@ -7,11 +7,11 @@ from bench.boards.chunks import Case
 from bench.boards.workload import Workload, warm_up_boards
 from bench.progress import Progress
 from bench.runners.interface import Fault
-from bench.timing import race
+from bench.timing import tables
 from bench.timing.faults import TimingFaults
-from bench.timing.race import Entrant, Race
 from bench.timing.sampler import Sampler
 from bench.timing.schedule import Schedule, TimeBudget
+from bench.timing.tables import TimingRow, TimingTable
 from generators import families
 from tests.bench.fakes import Clock, FakeRunner
 
@@ -26,8 +26,10 @@ class Run:
             for name, how in solvers.items()
         }
         next(iter(self.runners.values())).luck.update(luck)
-        rows = [Entrant(name, "call", is_baseline=not at) for at, name in enumerate(solvers)]
-        self.tables = [Race(Workload("call", "uniform", cells, seed), rows) for cells in sizes]
+        rows = [TimingRow(name, "call", is_baseline=not at) for at, name in enumerate(solvers)]
+        self.tables = [
+            TimingTable(Workload("call", "uniform", cells, seed), rows) for cells in sizes
+        ]
         self.faults = TimingFaults(self.tables)
         yardstick = FakeRunner(clock=self.clock)
         sampler = Sampler(self.runners, yardstick, warm_up_boards(100, 0), self.faults, self.clock)
@@ -36,7 +38,7 @@ class Run:
         ).run()
 
     def timings(self, table=0):
-        return {t.solver: t for t in race.summarise(self.tables[table], {"new": 1})}
+        return {t.solver: t for t in tables.summarise(self.tables[table], {"new": 1})}
 
 
 def test_a_clear_difference_ends_early_and_a_doubtful_one_uses_its_time():
@@ -126,7 +128,7 @@ def test_no_process_gets_the_users_cases_both_in_calls_and_in_batches():
         lambda board, right: met.append((runner.starts, board)) or right, clock=clock
     )
     tables = [
-        Race(Workload(mode, "cases", 100, 0, cases), [Entrant("mine", mode)])
+        TimingTable(Workload(mode, "cases", 100, 0, cases), [TimingRow("mine", mode)])
         for mode in ("call", "batch")
     ]
     faults, yardstick = TimingFaults(tables), FakeRunner(clock=clock)

@@ -115,7 +115,7 @@ def _forgotten_steps(tree: Tree, names: Names) -> Iterator[Edit]:
         if not in_a_block(node) or not syntax.enclosing(node, syntax.LOOPS):
             continue
         if queue := re.search(r"(\w+)\.(?:front|top|peek)\(\)", text(node)):
-            taking = "poll" if tree.language == "Java" else "pop"
+            taking = "poll" if tree.grammar == "java" else "pop"
             yield edit.insert_after(tree, node, f"{queue[1]}.{taking}();", 2.5)
         if node.type in syntax.LOOPS:
             for counter in (name for name in names.in_reach(node) if _starts_small(name, source)):

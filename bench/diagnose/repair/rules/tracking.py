@@ -15,7 +15,7 @@ _USED_AS_A_FLAG = re.compile(r"(?:!\s*|not\s+|if\s*\(?\s*)(\w+)\[")  # if (!seen
 _COMPARED_WITH_FALSE = re.compile(r"(\w+)\[[^\]\n]+\]\s*={2,3}\s*(?:0|[fF]alse)")
 _SEARCHED = re.compile(r"\bin (\w+)|(\w+)\.(?:has|contains)\(")  # cell in seen
 _COMPARED_WITH = re.compile(r"\w\s*={2,3}\s*([A-Za-z_][\w.]*(?:\s*\*+\s*\w+)?|\d\d+)(?![\w\[(])")
-_CONTAINS = {"Java": "contains", "JavaScript": "has", "C++": "count", "C": "count"}
+_CONTAINS = {"java": "contains", "javascript": "has", "cpp": "count", "c": "count"}
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def _of_a_table(tree: Tree, table: str, index: str, value: str) -> Iterator[Guar
         return
     source, entry = tree.own_text, f"{table}[{CELL}]"
     mark = f"{entry} = {value}"
-    if is_flag or tree.language != "Java":
+    if is_flag or tree.grammar != "java":
         yield Guard(tree.negated(entry), entry, mark)
     if is_flag:
         return
@@ -61,7 +61,7 @@ def _of_a_table(tree: Tree, table: str, index: str, value: str) -> Iterator[Guar
         yield Guard(f"{entry} == -1", f"{entry} != -1", mark, 0.2)
     if tree.is_python and re.search(rf"{re.escape(table)}\s*=\s*(?:\{{|dict)", source):
         yield _membership(tree, table, mark)
-    if tree.language == "JavaScript":
+    if tree.grammar == "javascript":
         yield Guard(f"{entry} === undefined", f"{entry} !== undefined", mark, 0.4)
     if is_distance:
         yield Guard(f"{value} < {entry}", f"{entry} <= {value}", mark, 0.2)
@@ -92,7 +92,7 @@ def _never_marked(tree: Tree) -> Iterator[Guard]:
 def _membership(tree: Tree, name: str, mark: str) -> Guard:
     if tree.is_python:
         return Guard(f"{CELL} not in {name}", f"{CELL} in {name}", mark)
-    contains = f"{name}.{_CONTAINS[tree.language]}({CELL})"
+    contains = f"{name}.{_CONTAINS[tree.grammar]}({CELL})"
     return Guard(f"!{contains}", contains, mark)
 
 

@@ -123,16 +123,16 @@ def _forgotten_parts(tree: Tree, names: Names, terms: list[Node]) -> Iterator[Ed
     for node in terms:
         if text(node).endswith("[0]"):  # only the ladders are counted
             yield replace_node(node, f"{text(node)} + {text(node)[:-3]}[1]", 3.2)
-        if tree.language == "JavaScript" and re.search(r"\.split\([^()]*\)$", text(node)):
+        if tree.grammar == "javascript" and re.search(r"\.split\([^()]*\)$", text(node)):
             yield Edit(2.5, node.end_byte, node.end_byte, ".map(Number)")
         is_the_answer = node.parent and node.parent.type in ("return_statement", "argument_list")
         if tree.is_python and node.type == "subscript" and is_the_answer:  # it may not be there
             table, key = (text(child) for child in node.named_children[:2])
             yield replace_node(node, f"{table}.get({key}, -1)", 3.2)
-    for division in tree.of_type(syntax.BINARY) if tree.language == "JavaScript" else []:
+    for division in tree.of_type(syntax.BINARY) if tree.grammar == "javascript" else []:
         if operator(division) == "/":
             yield replace_node(division, f"Math.floor({text(division)})", 2)
-    own = "self." if tree.is_python else "this->" if tree.language == "C++" else "this."
+    own = "self." if tree.is_python else "this->" if tree.grammar == "cpp" else "this."
     for use in names.uses:
         assignment = text(use.parent).split(" = ")
         if assignment == [text(use)] * 2 and field_of(use) == "left":

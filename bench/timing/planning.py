@@ -7,52 +7,52 @@ from bench.boards.chunks import Case
 from bench.boards.workload import CASES, MOST_BATCH_CELLS, Workload
 from bench.results.schema import Mode
 from bench.runners.interface import LoadedSolver
-from bench.stats.gate import UNDECIDED
-from bench.timing.race import Entrant, Race
+from bench.timing.schedule import TimeBudget
+from bench.timing.tables import TimingRow, TimingTable
 from generators import families
 from generators.rules import CONTEST_CELLS
 from generators.sites import site_named
 
 USUAL_SIZES = (100, 10_000, 100_000)
 _DEEP = ("local", 10_000)  # so that a default run shows a winner that only suits shallow boards
+_START_AND_END = 1.5  # seconds that a command takes before its check and after its timing
+# Seconds for a whole run, its check included: at most, and for two solvers on one workload.
+_THOROUGH = (40, 11.5)
+_QUICK = (11.5, 5)
 
 
 @dataclass(frozen=True)
 class Request:
-    """What the user asked to have timed. Empty fields take their defaults."""
+    """What is to be timed, and for how long. Empty fields take their defaults."""
 
     baseline: str
     families: Sequence[str] = ()
     sizes: Sequence[int] = ()
     cases: Sequence[Case] = ()
-    seed: int = 0
-    quick: bool = False
-    threads: int = 1
-    fail_over: float | None = None
-    saved_failures: bool = False
     modes: Sequence[str] = ()
-    budget: float | None = None  # seconds
-    undecided_status: int = UNDECIDED
-    absent_baseline: str = ""
-    deleted_solvers: Sequence[str] = ()
+    seed: int = 0
+    threads: int = 1
+    quick: bool = False
+    budget: float | None = None  # seconds for the whole run
+    fail_over: float | None = None  # a slowdown that should be shown or ruled out
 
     @property
     def is_cases_alone(self) -> bool:
         return bool(self.cases) and not (self.families or self.sizes)
 
 
-def tables(
+def plan_tables(
     request: Request, passed: Mapping[str, LoadedSolver], only_100_cells: Collection[str] = ()
-) -> list[Race]:
+) -> list[TimingTable]:
     found = []
     for workload in dict.fromkeys(_workloads(request, passed)):
-        table = Race(workload, [])
+        table = TimingTable(workload, [])
         for name, loaded in passed.items():
             modes, is_baseline = loaded.runners, name == request.baseline
             if workload.mode in modes and _site_allows(loaded, workload):
-                table.rows.append(Entrant(name, workload.mode, is_baseline))
+                table.rows.append(TimingRow(name, workload.mode, is_baseline))
             elif is_baseline and loaded.in_process:
-                table.rows.append(Entrant(name, "call", is_baseline))
+                table.rows.append(TimingRow(name, "call", is_baseline))
             else:
                 continue
             most = loaded.max_cells
@@ -65,6 +65,21 @@ def tables(
         ):
             found.append(table)
     return found
+
+
+def plan_budget(
+    request: Request, tables: Sequence[TimingTable], solvers: int, spent: float, *, hurry: bool
+) -> TimeBudget:
+    """A long check, as when compiling for the first time, does not eat the time for timing."""
+    if request.budget:
+        seconds = max(request.budget - spent - _START_AND_END, 0.4 * request.budget)
+        return TimeBudget(seconds, 3, request.fail_over)
+    quick = request.quick or hurry
+    most, per_pair = _QUICK if quick else _THOROUGH
+    workloads = len({(table.workload.family, table.workload.cells) for table in tables})
+    whole = min(most, per_pair * workloads * max(1, solvers / 2))
+    seconds = max(whole - spent, 0.6 * whole)
+    return TimeBudget(seconds, 4, request.fail_over, 3 * whole, 0 if quick else whole / 5)
 
 
 def _workloads(request: Request, passed: Mapping[str, LoadedSolver]) -> Iterator[Workload]:

@@ -10,7 +10,7 @@ from bench.stats.ratio import Ratio, sampled_boards, seconds_per_board
 
 
 @dataclass(frozen=True)
-class Entrant:
+class TimingRow:
     solver: str
     mode: Mode  # differs from the table's where a baseline with no such mode stands in by calls
     is_baseline: bool = False
@@ -20,22 +20,22 @@ class Entrant:
 class Round:
     group: int  # of processes
     boards: int
-    seconds: dict[Entrant, float]  # in total
+    seconds: dict[TimingRow, float]  # in total
     yardstick: float
 
 
 @dataclass(eq=False)
-class Race:
+class TimingTable:
     workload: Workload
-    rows: list[Entrant]  # those that are still running
+    rows: list[TimingRow]  # those that are still running
     left_out: list[LeftOut] = field(default_factory=list)
     rounds: list[Round] = field(default_factory=list)
     boards_hash: str = ""
     # The pilot settles these.
     slice_size: int = 1
     slices_per_round: int = 1
-    estimates: dict[Entrant, float] = field(default_factory=dict)  # seconds per board
-    peak_bytes: dict[Entrant, int | None] = field(default_factory=dict)
+    estimates: dict[TimingRow, float] = field(default_factory=dict)  # seconds per board
+    peak_bytes: dict[TimingRow, int | None] = field(default_factory=dict)
     first_slices: list[Slice] = field(default_factory=list)  # kept to be given again
     ratios: list[Ratio] = field(default_factory=list)  # so far
 
@@ -43,18 +43,18 @@ class Race:
     def boards(self) -> int:
         return sum(each.boards for each in self.rounds)
 
-    def stands_in(self, row: Entrant) -> bool:
+    def stands_in(self, row: TimingRow) -> bool:
         return row.mode != self.workload.mode
 
     @property
-    def own_rows(self) -> list[Entrant]:
+    def own_rows(self) -> list[TimingRow]:
         return [row for row in self.rows if not self.stands_in(row)]
 
     def slices(self, number: int) -> list[Slice]:
         """The boards of that round, which are the same whenever they are asked for."""
         return self.workload.round(number, self.slices_per_round, self.slice_size)
 
-    def leave_out(self, row: Entrant, cause: str, reason: str) -> None:
+    def leave_out(self, row: TimingRow, cause: str, reason: str) -> None:
         self.rows = [each for each in self.rows if each != row]
         if not self.stands_in(row):
             where = self.workload
@@ -74,7 +74,7 @@ class Race:
         self.rows = [row for row in self.rows if row.solver not in failed]
         self.left_out = [row for row in self.left_out if row.solver not in failed]
 
-    def samples(self) -> dict[Entrant, Samples]:
+    def samples(self) -> dict[TimingRow, Samples]:
         """The rows, fastest first. An interrupt reads this from another thread, hence the copy."""
         rounds, rows = list(self.rounds), list(self.rows)
         rows.sort(key=lambda row: sum(each.seconds[row] for each in rounds))
@@ -97,7 +97,7 @@ def _short(seconds: float) -> float:
     return float(f"{max(seconds, 1e-12):.5g}")
 
 
-def summarise(table: Race, startup_seconds: Mapping[str, float]) -> Iterator[Timing]:
+def summarise(table: TimingTable, startup_seconds: Mapping[str, float]) -> Iterator[Timing]:
     """A time is the total over the boards, so a speed-up is exactly the ratio of two times."""
     samples, workload = table.samples(), table.workload
     baseline = next((row for row in samples if row.is_baseline), None)

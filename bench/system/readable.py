@@ -15,7 +15,7 @@ from pathlib import Path
 
 from generators.imports import OUR_PACKAGES
 
-OUR_FOLDER = Path(__file__).resolve().parents[3]
+OUR_FOLDER = Path(__file__).resolve().parents[2]
 DEVICES = tuple(Path("/dev", name) for name in ("null", "zero", "full", "random", "urandom"))
 
 _SYSTEM = (

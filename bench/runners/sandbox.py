@@ -15,9 +15,9 @@ from platformdirs import user_cache_path
 
 from bench import system
 from bench.runners.interface import Remark
-from bench.runners.sandbox import landlock, readable
-from bench.runners.sandbox.landlock import Rules
 from bench.solvers.solver import Solver
+from bench.system import landlock, readable
+from bench.system.landlock import Rules
 from bench.system.workspace import Workspace
 
 _PASSED_ON = ("PATH", "JAVA_HOME", "LD_LIBRARY_PATH", *system.NEEDED_VARIABLES)
@@ -59,11 +59,7 @@ def may_run_edits(solver: Solver, workspace: Workspace) -> bool:
     if workspace.confines == "nothing" or solver.kind == "built-in":
         return True
     workspace.needed_a_sandbox = True
-    if landlock.version() > 0:
-        return True
-    from bench.submissions.harmless import is_harmless
-
-    return solver.snapshot is not None and is_harmless(solver.snapshot)
+    return landlock.version() > 0 or solver.is_harmless
 
 
 def shortcomings(workspace: Workspace) -> list[Remark]:
@@ -83,10 +79,10 @@ def cache_folder(*names: str) -> Path | None:
 
 
 class Sandbox:
-    """`tools` are the compilers and interpreters that the solver needs."""
+    """The folders and the Landlock rules that one solver's processes share."""
 
-    def __init__(self, solver: Solver, workspace: Workspace, tools: Iterable[str] = ()) -> None:
-        self.solver, self.workspace, self._tools = solver, workspace, tuple(tools)
+    def __init__(self, solver: Solver, workspace: Workspace) -> None:
+        self.solver, self.workspace = solver, workspace
         self.isolated = is_isolated(solver, workspace)
         self.confined = is_confined(solver, workspace)
         self.root = workspace.folder()
@@ -120,19 +116,17 @@ class Sandbox:
         home = self.home if self.isolated else readable.home_folder()
         return {**readable.tool_variables(), "HOME": str(home)}
 
-    def rules(
-        self, *, write: Iterable[Path] = (), read: Iterable[Path] = (), look: Iterable[Path] = ()
-    ) -> Rules | None:
-        """The rules for one process, which may also `write`, `read` and `look` at the names there.
+    def rules(self, *, write: Iterable[Path] = (), look: Iterable[Path] = ()) -> Rules | None:
+        """The rules for one process, or None if the solver is not confined.
 
-        None if it is not confined.
+        Besides the usual, it may write in the folders `write` and list the names in `look`.
         """
         if not self.confined:
             return None
         listable = readable.public([readable.OUR_FOLDER, *look], [readable.home_folder().resolve()])
         return Rules(
             writable=(self.root, *readable.DEVICES, *_resolved(write)),
-            readable=(*self._readable, *_resolved(read)),
+            readable=self._readable,
             listable=_resolved(listable),
         )
 
@@ -165,16 +159,17 @@ class Sandbox:
     def _toolchain(self) -> tuple[Path, ...]:
         def find() -> tuple[Path, ...]:
             return tuple(
-                filter(os.path.exists, set(readable.toolchain(self._tools, self._private)))
+                filter(os.path.exists, set(readable.toolchain(self.solver.tools, self._private)))
             )
 
-        return self.workspace.shared((self._tools, self._private), find)
+        return self.workspace.shared((self.solver.tools, self._private), find)
 
     @cached_property
     def _readable(self) -> tuple[Path, ...]:
         tree, private = self.solver.old_tree, self._private
         paths = [*readable.system(private), *readable.python(private), *self._toolchain]
-        paths += [*self.solver.readable, *([tree.copy, *tree.linked] if tree else [])]
+        paths += [*self.solver.readable, *self.solver.linked]
+        paths += [tree.copy, *tree.linked] if tree else []
         real = set(_resolved(paths))
         return tuple(path for path in real if real.isdisjoint(path.parents))
 

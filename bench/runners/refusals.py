@@ -10,8 +10,8 @@ from pathlib import Path
 
 from bench.formatting import one_line, shorten
 from bench.runners.interface import Fault
-from bench.runners.sandbox import readable
-from bench.runners.sandbox.policy import Sandbox
+from bench.runners.sandbox import Sandbox
+from bench.system import readable
 
 CAUSE = "stopped by the sandbox"
 

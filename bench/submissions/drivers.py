@@ -9,12 +9,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bench.runners.interface import Fault
 from bench.solvers.solver import Solver
-from bench.submissions.code import bare, outer_classes
-from bench.submissions.languages import Language
+from bench.submissions.languages import source_of
+from bench.submissions.source import Source
 from generators import Board
 from generators.sites import SITES, Site
 from impls import _calling
@@ -22,9 +23,9 @@ from impls import _calling
 if TYPE_CHECKING:
     from jinja2 import Template
 
-JAVA_CLASS = "LadderbenchDriver"
 
-_JS_EXPORT = re.compile(r"(?m)^[ \t]*export[ \t]+(?:default[ \t]+|\{[^}\n]*\};?)?")
+TEMPLATES = Path(__file__).with_name("templates")
+
 _OWN_MAIN = re.compile(r"(?:(?<=func )|(?<=fn )|(?<=fun ))main\b|(?<=void )Main\b")
 _MISSING_LIBRARY = re.compile(
     r"(?:No module named|Cannot find module|Cannot find package) '([^']+)'"
@@ -33,24 +34,21 @@ _MISSING_LIBRARY = re.compile(
 )
 
 
-def for_site(language: Language, solver: Solver, source: str) -> str:
-    site = SITES[str(solver.site)]
+def for_site(solver: Solver, text: str) -> str:
+    """Put a driver around a text that has the function of the solver's site."""
+    assert solver.snapshot
+    site, source = SITES[str(solver.site)], source_of(text, solver.snapshot.suffix)
     example = site.arguments(Board.from_jumps({2: 9, 8: 3}, site.sizes[0]))
-    source = language.translate(source)
-    code = bare(source)
-    return _template(language.driver).render(
-        source=source,
-        without_package=re.sub(r"(?m)^[ \t]*package[ \t][^;\n]*;", "", source),
-        without_exports=_JS_EXPORT.sub("", source),
-        filename=solver.snapshot.path.name if solver.snapshot else "",
-        function=language.function_name(site.function),
-        without_main=_OWN_MAIN.sub("unused_main", re.sub(r"(?m)^package .*", "", source)),
+    return _template(source.language.driver).render(
+        source=text,
+        without_main=_OWN_MAIN.sub("unused_main", re.sub(r"(?m)^package .*", "", text)),
+        filename=solver.snapshot.path.name,
+        function=source.spell(site.function),
         depths=list(map(_depth, example)),
-        classes=re.findall(r"\b(?:class|struct)\s+(\w+)", code),
-        outer_classes=sorted(outer_classes(source), key=lambda name: name != "Solution"),
-        uses=set(re.findall(r"\w+", code)),
-        qualifiers=set(re.findall(r"(\w+)\.[A-Z]", code)),
-        driver=JAVA_CLASS,
+        classes=re.findall(r"\b(?:class|struct)\s+(\w+)", source.code),
+        uses=set(re.findall(r"\w+", source.code)),
+        qualifiers=set(re.findall(r"(\w+)\.[A-Z]", source.code)),
+        **source.driver_values(),
     )
 
 
@@ -67,13 +65,13 @@ def explain_fault(fault: Fault) -> Fault:
     return fault
 
 
-def for_library(language: Language, function: str, source: str) -> str:
-    has_limit = re.search(r"#\s*define\s+MAX_CELLS\b|\bMAX_CELLS\b[\w\s:]*=[^=]", bare(source))
-    return _template(language.glue).render(
-        source=source,
+def for_library(source: Source, function: str) -> str:
+    """Add the glue that exports a compiled function to a worker."""
+    return _template(source.language.glue).render(
+        source=source.text,
         function=function,
-        has_limit=has_limit,
-        has_batch=re.search(rf"\b{re.escape(function)}_batch\s*\(", bare(source)),
+        has_limit=re.search(r"#\s*define\s+MAX_CELLS\b|\bMAX_CELLS\b[\w\s:]*=[^=]", source.code),
+        has_batch=re.search(rf"\b{re.escape(function)}_batch\s*\(", source.code),
         calling=_calling.C_SOURCE,
     )
 
@@ -99,10 +97,10 @@ def _depth(value: object) -> int:
 
 @cache
 def _template(name: str) -> "Template":
-    from jinja2 import Environment, PackageLoader, StrictUndefined
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
     environment = Environment(
-        loader=PackageLoader(__name__, "."), undefined=StrictUndefined, trim_blocks=True
+        loader=FileSystemLoader(TEMPLATES), undefined=StrictUndefined, trim_blocks=True
     )
     environment.filters["repr"] = repr
     return environment.get_template(f"{name}.jinja")

@@ -1,0 +1,136 @@
+"""The languages. Each file here has a `LANGUAGES` list, and is found without being registered.
+
+To add a language, add a file with a `Language` record; `go.py` is a short example. That is enough
+to check and time whole programs. To run sites' bare functions too, add a `driver` template to
+`../templates/`.
+
+Commands run in a folder that holds the source. In a command, `{source}` is the source's name there,
+`{copy}` the folder with its snapshot, `{origin}` the folder that it came from, `{main}` what
+`find_main` returns, `{memory}` the limit in MB, `{child}` the folder `../child/`, and `{cache}` a
+folder that lasts from job to job.
+"""
+
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib import import_module
+from pathlib import Path
+
+from bench import system
+from bench.solvers.solver import Snapshot
+from bench.submissions.source import Source
+from bench.submissions.syntax import Tree
+
+Command = tuple[str, ...]
+
+DEPENDENCIES = "dependencies.d"  # where a compiler lists the files that it read
+RUN_EXECUTABLE = (f"./{system.EXECUTABLE}",)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    flags: Command = ()
+    older: str = ""  # its name, if it is older than the judge's usual choice
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """What a slow or large runtime is allowed on top of the limits."""
+
+    judge_seconds: float = 0  # on top of the default time limit, as the judge allows
+    more_seconds: float = 0  # on top of a limit that the user set
+    more_megabytes: int = 0
+    cost: int = 1  # about how many times as long a run takes as a native program's
+
+
+VIRTUAL_MACHINE = Runtime(judge_seconds=2, more_seconds=1, more_megabytes=256, cost=40)
+
+
+@dataclass(frozen=True)
+class Probe:
+    """How a source calls `probe(id, value)`. `diagnose/probes.py` says what that must do."""
+
+    function: str
+    cap: int  # about as many calls as it makes in a tenth of a second
+    before: str = ""  # a template that defines it, to go before the source
+    after: str = ""  # or after it
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str
+    suffixes: tuple[str, ...]
+    install: str  # what to install, as the end of a sentence
+    compile: Command
+    run: Command
+    empty: str  # a program that does nothing: the control, and the measure of start-up
+    source: type[Source]  # reads the facts about its sources
+    runtime: Runtime = field(default_factory=Runtime)
+    tags: tuple[str, ...] = ()  # for a block of Markdown, besides its name and its suffixes
+    headers: tuple[str, ...] = ()  # the suffixes of files that its sources include
+    # Building.
+    dialects: tuple[Dialect, ...] = (Dialect(),)  # tried in turn until one compiles
+    sanitize: tuple[Command, ...] = ()  # further flags for a checked build: the first that works
+    variables: tuple[str, str] | None = None  # in which users name its compiler, and more flags
+    takes_cflags: bool = False
+    env: Mapping[str, str] = field(default_factory=dict)  # for the compiler
+    cache_markers: tuple[str, ...] = ()  # empty files that its compiler must find in `{cache}`
+    project: tuple[str, ...] = ()  # files from `{child}` that must lie beside the source
+    copies_helpers: str = ""  # matches the files of a snapshot that must lie beside the source
+    links_neighbours: bool = False  # no flag tells its compiler where the source's folder is
+    saved_as: str = ""  # the suffix that the compiler wants, if it is not the first
+    outdated: tuple[str, str] | None = None  # a pattern in an old version, and what to install
+    preferred: "Language | None" = None  # used instead, if its compiler is on the PATH
+    # Running.
+    find_main: Callable[[Path, str], str] | None = None  # from a build's folder and the file's stem
+    environment: Callable[[Sequence[Path], str], dict[str, str]] | None = None  # see `python.py`
+    warm: Command = ()  # a server that runs many boards without starting again
+    build_warm: Command = ()  # run once in a job, in the folder that `{server}` stands for
+    # A site's bare function.
+    driver: str = ""  # the template that calls it
+    only_for: str = ""  # the one site whose function that can call
+    site_dialects: tuple[Dialect, ...] = ()  # tried after `dialects`
+    # A function that is called in process.
+    library: Command = ()  # builds it
+    glue: str = ""  # the template that exports it
+    max_cells: str = "MAX_CELLS = 100"  # the line that limits it to small boards
+    # Finding a faulty line, a repair or a profile.
+    grammar: str = ""  # the end of the name of a `tree_sitter_` package
+    probe: Probe | None = None
+
+
+_ALL: list[Language] = [
+    language
+    for module in pkgutil.iter_modules(__path__)
+    for language in import_module(f"{__name__}.{module.name}").LANGUAGES
+]
+BY_SUFFIX = {suffix: language for language in _ALL for suffix in language.suffixes}
+BY_TAG = {
+    tag: language.suffixes[0]
+    for language in _ALL
+    for tag in (language.name.lower(), *language.tags, *(s[1:] for s in language.suffixes))
+}
+_OF_CODE = {suffix: language for language in _ALL for suffix in language.headers} | BY_SUFFIX
+
+
+def is_code(name: str) -> bool:
+    """Whether a file of this name is a source or a header."""
+    return Path(name).suffix.lower() in _OF_CODE
+
+
+@lru_cache(maxsize=64)
+def source_of(text: str, suffix: str) -> Source:
+    """The facts about a source or a header. They are cached, so each is worked out once."""
+    language = _OF_CODE[suffix.lower()]
+    return language.source(text, language)
+
+
+def tree_of(snapshot: Snapshot | None) -> Tree | None:
+    """The syntax tree of a solver's own lines, or None if it cannot be instrumented."""
+    language = BY_SUFFIX.get(snapshot.suffix) if snapshot else None
+    if not (snapshot and language and language.probe):
+        return None
+    if snapshot.lines:
+        return Tree(snapshot.text, language.grammar, snapshot.lines)
+    return source_of(snapshot.text, snapshot.suffix).tree

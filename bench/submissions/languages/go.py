@@ -1,0 +1,27 @@
+"""Go."""
+
+from bench import system
+from bench.submissions.languages import RUN_EXECUTABLE, Language, Runtime
+from bench.submissions.source import Source
+
+
+class GoSource(Source):
+    input_pattern = r"\b(?:[sS]tdin|fmt\.Scan\w*)\b"
+
+
+LANGUAGES = [
+    Language(
+        name="Go",
+        suffixes=(".go",),
+        install="it (on Debian: apt install golang-go)",
+        compile=("go", "build", "-o", system.EXECUTABLE, "{source}"),
+        run=RUN_EXECUTABLE,
+        empty="package main\nfunc main() {}",
+        source=GoSource,
+        runtime=Runtime(judge_seconds=2, more_megabytes=64),
+        tags=("golang",),
+        env={"GOCACHE": "{cache}/go", "GO111MODULE": "off", "GOTOOLCHAIN": "local"},
+        driver="site.go",
+        only_for="leetcode",
+    )
+]

@@ -1,0 +1,26 @@
+"""Kotlin."""
+
+from bench.submissions.languages import VIRTUAL_MACHINE, Language
+from bench.submissions.languages.java import JVM
+from bench.submissions.source import Source
+
+
+class KotlinSource(Source):
+    input_pattern = r"\b(?:System\s*\.\s*`?in|readln|readLine|[sS]tdin)\b"
+
+
+LANGUAGES = [
+    Language(
+        name="Kotlin",
+        suffixes=(".kt",),
+        install="Kotlin 1.9 or later",
+        compile=("kotlinc", "-nowarn", "-include-runtime", "-d", "solution.jar", "{source}"),
+        run=(*JVM, "-Xss512m", "-jar", "solution.jar"),
+        empty="fun main() {}",
+        source=KotlinSource,
+        runtime=VIRTUAL_MACHINE,
+        outdated=(r"kotlinc-jvm 1\.[0-8]\b", "Kotlin 1.9 or later"),
+        driver="site.kt",
+        only_for="leetcode",
+    )
+]
