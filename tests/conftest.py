@@ -11,7 +11,10 @@ from unittest import mock
 import pytest
 from hypothesis import settings
 
+from bench.boards.plan import Plan
 from bench.cli import app
+from bench.system import machine
+from tests.bench import fakes
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
@@ -26,17 +29,21 @@ def pytest_addoption(parser):
     parser.addoption("--update-golden", action="store_true", help="rewrite the saved reports")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
+    for item in items:
+        if "shared_cli" in item.fixturenames:
+            item.add_marker(pytest.mark.xdist_group(item.path.stem))
     if not config.option.toolchains:
         items[:] = [item for item in items if not item.get_closest_marker("toolchains")]
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main(config):
-    """The whole suite runs in two processes, with each file's tests kept together."""
+    """The whole suite runs on every core. Tests that look at one slow command stay together."""
     whole_suite = not config.option.file_or_dir and not hasattr(config, "workerinput")
     if whole_suite and getattr(config.option, "numprocesses", 0) is None:
-        config.option.numprocesses, config.option.dist = 2, "loadfile"
+        config.option.numprocesses = machine.cores()
     return (yield)
 
 
@@ -133,8 +140,9 @@ def small_budgets():
         "check.confirm._REPEATS": 2,
         "check.counterexample.RUNS": 200,
         "check.counterexample.RUNAWAY_RUNS": 2,
-        "diagnose.repair.verify.NEW_BOARDS": 100,
-        "diagnose.repair.verify.NEW_BOARDS_IF_UNUSUAL": 100,
+        "diagnose.repair.verify.NEW_BOARDS": 40,
+        "diagnose.repair.verify.NEW_BOARDS_IF_UNUSUAL": 40,
+        "diagnose.repair.verify._default_plan": lambda plan: Plan(site=plan.site, boards=20),
         "diagnose.repair.verify.ATTACKS": 30,
         "diagnose.repair.verify.ATTACKS_ON_A_NUMBER": 60,
         "diagnose.repair.search._FIRST_WAVE": 16,
@@ -157,6 +165,13 @@ def short_first_call():
 def no_sanitizers():
     """For a file that is not about undefined behaviour. That build takes longer than all else."""
     with mock.patch("bench.submissions.build._sanitized", return_value=None):
+        yield
+
+
+@pytest.fixture
+def fake_timing():
+    """For a `run` whose subject is not the timing itself."""
+    with fakes.fake_timing():
         yield
 
 

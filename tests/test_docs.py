@@ -1,7 +1,8 @@
 """The examples in the README and the tutorials, run in order in an empty folder.
 
 In a `console` block, a line that starts with `$ ` is run, and the lines after it must be in its
-output. A `python` block is saved under the file name in its first line, or else run.
+output. `...` stands for what is left out. A `python` block is saved
+under the file name in its first line, or else run.
 """
 
 import re
@@ -20,12 +21,19 @@ BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.M | re.S)
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
 )
-def test_the_examples_run(cli, page):
-    def shell(command):
-        script = f'ladderbench() {{ {shlex.quote(sys.executable)} -m bench "$@"; }}\n{command}'
-        return subprocess.run(
-            ["sh", "-c", script], cwd=cli.folder, env=cli.env, capture_output=True, text=True
-        )
+def test_the_examples_run(cli, page, fake_timing):
+    def output_of(command, status):
+        """The README quotes a whole report, so its commands have the real budgets."""
+        program, *arguments = shlex.split(command, comments=True)
+        if program == "ladderbench" and "|" not in arguments and page.name != "README.md":
+            done = cli(*arguments, status=status)
+        else:
+            script = f'ladderbench() {{ {shlex.quote(sys.executable)} -m bench "$@"; }}\n{command}'
+            done = subprocess.run(
+                ["sh", "-c", script], cwd=cli.folder, env=cli.env, capture_output=True, text=True
+            )
+            assert done.returncode == status, f"{command}\n{done.stdout}\n{done.stderr}"
+        return done.stdout + done.stderr
 
     for language, code in BLOCK.findall(page.read_text("utf-8")):
         if name := re.match(r"# (\w+\.py)\n", code):
@@ -33,10 +41,10 @@ def test_the_examples_run(cli, page):
         elif language == "python":
             subprocess.run([sys.executable, "-c", code], cwd=cli.folder, env=cli.env, check=True)
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", code, re.M):
-            done = shell(command)
-            fails = "expected " in shown or command.endswith("# exits with 1")
-            assert done.returncode == fails, f"{command}\n{done.stdout}\n{done.stderr}"
-            assert shown in done.stdout
+            parts = list(filter(None, (part.strip() for part in shown.split("..."))))
+            assert parts, f"the page shows nothing of what `{command}` prints"
+            output = output_of(command, "expected " in shown or command.endswith("# exits with 1"))
+            assert re.search(".*".join(map(re.escape, parts)), output, re.S), output
 
 
 def test_ci_runs_the_readmes_test_command():

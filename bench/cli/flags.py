@@ -18,7 +18,7 @@ def flags_of(command: str) -> Callable[[_Command], _Command]:
             if option.help:
                 function = click.option(
                     flag_of(name),
-                    is_flag=not option.metavar,
+                    is_flag=None if option.metavar else True,
                     multiple=getattr(Options, name) == (),
                     metavar=option.metavar or None,
                     help=option.help_for.get(command, option.help),

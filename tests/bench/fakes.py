@@ -1,12 +1,17 @@
 """Runners and a clock that need no process, for testing the logic that drives them."""
 
 import random
+import re
 from dataclasses import replace
 from itertools import count
+from unittest import mock
 
+from bench.boards.workload import warm_up_boards
 from bench.runners.interface import Limits, Startup, answer_each
 from bench.solvers.solver import Solver
 from bench.submissions.warm import WarmRunner, WarmState
+from bench.timing.faults import TimingFaults
+from bench.timing.sampler import Sampler
 from generators import reference
 
 
@@ -80,16 +85,19 @@ class FakeSolver:
 
     max_cells = trouble = None
 
-    def __init__(self, behave=None, *, mode="program", warm=None, solver=None):
-        self.runner, self.warm, self.limits = FakeRunner(behave), warm, Limits()
+    def __init__(self, behave=None, *, mode="program", warm=None, runner=None):
+        self.runner, self.warm, self.limits = runner or FakeRunner(behave), warm, Limits()
         self.runners, self.in_process = {mode: self.runner}, mode == "call"
-        self.solver = solver or Solver("fake", "command", "", "", "")
+        self.solver = Solver("fake", "command", "", "", "")
 
     def quick_runner(self, fresh_boards):
         if not self.warm:
             return self.runner
         builder = FakeVariantBuilder(lambda _, board, right: self.warm(board, right))
         return WarmRunner(WarmState("", lambda _: builder, count(-fresh_boards)), self.runner)
+
+    def stopwatch(self):
+        return self.runner
 
     def machine_trouble(self, fault):
         return self.trouble
@@ -102,3 +110,24 @@ class FakeSolver:
 
     def stop(self):
         pass
+
+
+def fake_timing():
+    """Patch `run` so that it checks real solvers, but times fakes of them on a fake clock.
+
+    A solver takes N times as long as others if its name or its source says "slowness N".
+    """
+    clock = Clock()
+
+    def stopwatch(solver):
+        said = re.search(
+            r"slowness (\d+)", solver.name + (solver.snapshot.text if solver.snapshot else "")
+        )
+        return FakeRunner(seconds=lambda _: 1e-3 * (int(said[1]) if said else 1), clock=clock)
+
+    def open_sampler(tables, solvers, workspace, threads):
+        stopwatches = {name: stopwatch(loaded.solver) for name, loaded in solvers.items()}
+        yardstick, faults = FakeRunner(clock=clock), TimingFaults(tables)
+        return Sampler(stopwatches, yardstick, warm_up_boards(100, 0), faults, clock)
+
+    return mock.patch.multiple("bench.jobs.run", open_sampler=open_sampler, monotonic=clock)

@@ -50,7 +50,7 @@ def test_a_scripts_cached_helper_and_a_pool_beside_the_job_and_no_numba_on_impor
     script = """import functools, multiprocessing, sys
 import numpy as np
 from bench import api
-from bench.runners.process.workspace import Workspace
+from bench.system.workspace import Workspace
 assert "numba" not in sys.modules
 with Workspace():
     pool = multiprocessing.get_context("fork").Pool(1)  # it holds all our pipes open
@@ -81,16 +81,16 @@ def test_a_function_that_hangs_is_killed(short_first_call):
     assert (failure.verdict, failure.code) == ("timeout", "while len(board.starts) > 4:")
 
 
-def test_run_save_load_and_compare(tmp_path):
-    def repeated(times, board):
-        return [python_bfs.solve(board) for _ in range(times)][0]  # noqa: RUF015
-
-    named = {"slow": partial(repeated, 9), "once": partial(repeated, 1)}
+def test_run_save_load_and_compare(tmp_path, fake_timing):
+    named = {"slowness 9": partial(python_bfs.solve), "once": partial(python_bfs.solve)}
     result = api.run(named, baseline="once", cells=[100], quick=True, fail_over="5%")
-    assert (result.ok, [timing.solver for timing in result.timings]) == (False, ["once", "slow"])
+    assert (result.ok, [timing.solver for timing in result.timings]) == (
+        False,
+        ["once", "slowness 9"],
+    )
     result.save(tmp_path / "run.json")
     assert api.load(tmp_path / "run.json") == result
-    assert api.load(tmp_path / "run.json", baseline="slow").timings[0].speedup > 1
+    assert api.load(tmp_path / "run.json", baseline="slowness 9").timings[0].speedup > 1
     comparison = api.compare(result, tmp_path / "run.json", fail_over="5%")
     assert (comparison.ok, len(comparison.changes)) == (True, 2)
     assert "<table" in comparison._repr_html_()
@@ -117,8 +117,8 @@ def test_a_function_that_cannot_be_sent_says_why():
         {"rules": "mine"},
         {"site": "x"},
         {"family": ["uniform", "local"]},
-        {"seed": "1"},
-        {"time_limit": "1"},
+        {"seed": 1.5},
+        {"time_limit": "soon"},
     ],
 )
 def test_bad_usage_raises(keywords):
@@ -126,22 +126,17 @@ def test_bad_usage_raises(keywords):
         api.check("python_bfs", **keywords)
 
 
-def test_assert_right_shows_the_board_and_the_repair_and_no_frame_of_ours(cli):
-    source = """from bench.api import assert_right
-from bench.check.repair import search
-search.NEW_BOARDS = 30
-from impls import python_bfs
-def mine(board):
-    return python_bfs.solve(board) - 1
-def test_mine():
-    assert_right(mine, boards=40, cells=100)
-"""
-    command = [sys.executable, "-m", "pytest", cli.write("test_mine.py", source)]
-    env = {**cli.env, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    done = subprocess.run(command, cwd=cli.folder, env=env, capture_output=True, text=True)
-    shown = done.stdout + done.stderr
-    assert all(
-        part in shown
-        for part in ["AssertionError: mine: wrong", "route: 1 +", "+ return python_bfs"]
-    )
-    assert "api.py" not in shown
+def test_an_option_of_another_job_is_refused():
+    with pytest.raises(TypeError, match="no option 'quick'"):
+        api.check("python_bfs", quick=True)
+
+
+def test_assert_right_shows_the_board_and_the_repair_and_no_frame_of_ours():
+    def mine(board):
+        return python_bfs.solve(board) - 1
+
+    with pytest.raises(AssertionError, match="mine: wrong") as raised:
+        api.assert_right(mine, **SMALL)
+    assert "route: 1 +" in str(raised.value)
+    assert "+ return python_bfs.solve(board)" in str(raised.value)
+    assert [entry.path.name for entry in raised.traceback.filter(raised)] == ["test_api.py"]

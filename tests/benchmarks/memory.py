@@ -9,7 +9,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from bench.solvers.arguments import Resolver
+from bench.submissions.resolver import SubmissionResolver
 from bench.system import posix
 from generators import families, reference, text
 
@@ -41,7 +41,9 @@ def peak_megabytes(name, cells):
 
 
 def main():
-    solvers = [s.name for s in Resolver(print).solvers(["all"]) if s.kind == "built-in"]
+    solvers = [
+        s.name for s in SubmissionResolver(None, print).solvers(["all"]) if s.kind == "built-in"
+    ]
     print("| | 10^6 cells | 10^7 cells | Growth |\n|---|--:|--:|--:|")
     # A fresh process for each figure, since what is left on the heap changes the next peak.
     with ProcessPoolExecutor(2, max_tasks_per_child=1) as pool:

@@ -5,10 +5,10 @@ from importlib import import_module
 
 import pytest
 
-from bench.solvers.arguments import Resolver
+from bench.submissions.resolver import SubmissionResolver
 from generators import families, reference
 
-NAMES = [s.name for s in Resolver(print).solvers(["all"]) if s.kind == "built-in"]
+NAMES = [s.name for s in SubmissionResolver(None, print).solvers(["all"]) if s.kind == "built-in"]
 BOARDS = {100: 4096, 10_000: 32, 100_000: 4}
 
 

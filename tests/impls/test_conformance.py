@@ -121,4 +121,4 @@ for batch, expected in pickle.load(sys.stdin.buffer):
     subprocess.run(
         [sys.executable, "-c", script], input=pickle.dumps(cases), env=env, cwd=root, check=True
     )
-    assert list(tmp_path.rglob("small.search_each*.nbi"))
+    assert list(tmp_path.rglob("small.search_each*.nbc"))

@@ -17,7 +17,7 @@ from bench.diagnose.repair.rules import (
     statements,
     values,
 )
-from bench.diagnose.repair.variables import Names
+from bench.diagnose.repair.variables import Variables
 from bench.submissions import syntax
 from bench.submissions.syntax import Tree
 
@@ -58,9 +58,9 @@ class Candidate:
 
 def candidates(tree: Tree, suspect_lines: Collection[int] = ()) -> list[Candidate]:
     ranked: dict[object, tuple[float, Candidate]] = {}
-    names, uses = Names(tree), Counter(re.findall(r"\w+", tree.own_text))
-    unused = {name for name in names.variables if uses[name] == 1}
-    for each in _allowed(tree, names):
+    variables, uses = Variables(tree), Counter(re.findall(r"\w+", tree.own_text))
+    unused = {name for name in variables.names if uses[name] == 1}
+    for each in _allowed(tree, variables):
         line = tree.line_at(each.start)
         first, last = tree.line_starts[line - 1], tree.line_starts[line] - 1
         if last - first > _LONGEST_LINE:
@@ -82,12 +82,12 @@ def candidates(tree: Tree, suspect_lines: Collection[int] = ()) -> list[Candidat
     return [candidate for _, candidate in sorted(ranked.values(), key=lambda each: each[0])]
 
 
-def _allowed(tree: Tree, names: Names) -> Iterator[Edit]:
+def _allowed(tree: Tree, variables: Variables) -> Iterator[Edit]:
     """None touches a string or an annotation."""
     kept = bytearray(len(tree.source) + 1)
     for node in tree.of_type(syntax.STRINGS | {"type"}):
         kept[node.start_byte : node.end_byte] = b"\1" * (node.end_byte - node.start_byte)
-    for each in (each for kind in KINDS for each in kind.edits(tree, names)):
+    for each in (each for kind in KINDS for each in kind.edits(tree, variables)):
         parts = [each, *each.others]
         is_one_line = b"\n" not in tree.source[each.start : each.end].rstrip(b"\n")
         touches = any(1 in kept[part.start : part.end] for part in parts)

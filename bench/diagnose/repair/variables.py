@@ -34,7 +34,7 @@ def field_of(node: Node) -> str | None:
     )
 
 
-class Names:
+class Variables:
     def __init__(self, tree: Tree) -> None:
         self._scopes = syntax.FUNCTIONS | _TOP
         if not tree.is_python:
@@ -48,7 +48,7 @@ class Names:
         for node in found:
             if text(node) in defined - {"self", "_"}:
                 self._places[text(node)].append(node)
-        self.variables = set(self._places)
+        self.names = set(self._places)
         own = {node.id for node in tree.nodes}
         self.uses = [
             node

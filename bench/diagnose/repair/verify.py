@@ -60,8 +60,7 @@ def check(
     lanes: int,
 ) -> int:
     """`count` new boards, and then the whole check again. Returns how many. Raises Refuted."""
-    plan = before.plan
-    usual = Plan(seed=plan.seed, rules=plan.rules, site=plan.site, larger=plan.larger)
+    plan, usual = before.plan, _default_plan(before.plan)
     new_seed = plan.seed ^ 2**62
     cases = tuple(Case(board, "", "failures") for board in failed)
     new = [replace(usual, seed=new_seed, boards=count, patience=_MOST_SECONDS)]
@@ -79,6 +78,11 @@ def check(
         )
     except CannotRun:
         raise Refuted from None
+
+
+def _default_plan(plan: Plan) -> Plan:
+    """The boards of a check in which the user chose no family, size, count or case."""
+    return Plan(seed=plan.seed, rules=plan.rules, site=plan.site, larger=plan.larger)
 
 
 def _boards_passed(

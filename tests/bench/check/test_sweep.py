@@ -1,12 +1,15 @@
 """Sweeping, screening and explaining, with a fake runner."""
 
+from contextlib import nullcontext
+
 import pytest
 
 from bench.boards.plan import Plan
 from bench.check import patterns
+from bench.check.evidence import gather_evidence
+from bench.check.explain import explain_failures
 from bench.check.shrink import RunBudget, shrink
 from bench.check.sweep import Effort, sweep
-from bench.jobs import checking
 from bench.runners.interface import BatchResult, CannotRun, Fault
 from bench.runners.retry import ConcurrencyLimit, retry_if_flaky
 from generators import Board, contest, families, reference, text
@@ -30,10 +33,9 @@ def swept(runner, lanes=1, **options):
 
 
 def failure_of(behave, lanes=1):
-    checked = checking.check(
-        FakeSolver(behave), Plan(), Effort(ConcurrencyLimit(lanes), lanes, thorough=True)
-    )
-    return next(checking.failures(checked))
+    loaded, effort = FakeSolver(behave), Effort(ConcurrencyLimit(lanes), lanes, thorough=True)
+    evidence = gather_evidence(loaded, loaded.runners, Plan(), effort)
+    return next(explain_failures(evidence, find_hot_line=lambda *_: nullcontext()))
 
 
 def three_faults(board, right):
@@ -95,14 +97,14 @@ def test_a_slow_solver_gets_fewer_boards():
 
 def test_most_boards_are_screened_but_thirty_are_not():
     loaded = FakeSolver(warm=lambda _, right: right)
-    assert (swept(loaded.quick_runner(30), 2).quick_runner, len(loaded.runner.boards)) == (270, 30)
+    assert (swept(loaded.quick_runner(30), 2).screened, len(loaded.runner.boards)) == (270, 30)
 
 
 @pytest.mark.parametrize("lie", [0, CRASH, TIMEOUT, Fault("unavailable")])
 def test_a_screen_that_lies_accuses_no_one_and_is_given_up(lie):
     loaded = FakeSolver(warm=lambda _, right: lie if right == 21 else right)
     found = swept(loaded.quick_runner(0))
-    assert (found.findings, found.right, found.excused, found.quick_runner) == ([], 300, 0, 8)
+    assert (found.findings, found.right, found.excused, found.screened) == ([], 300, 0, 8)
 
 
 def test_the_machine_is_asked_before_a_crash_is_reported(monkeypatch):

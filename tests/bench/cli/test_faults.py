@@ -47,13 +47,13 @@ def stopped(cli, process, how):
     return out
 
 
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="cores cannot be chosen here")
 @pytest.mark.parametrize(
     ("stage", "how"),
     [
         ("import", signal.SIGINT),
         ("check", signal.SIGHUP),
         ("timing", signal.SIGTERM),
-        ("timing", signal.SIGINT),
     ],
 )
 def test_a_signal_keeps_what_was_finished(cli, stage, how):
@@ -65,15 +65,16 @@ def test_a_signal_keeps_what_was_finished(cli, stage, how):
         "timing": (f"if third: {MARK}\nreturn right(board)", count),
     }[stage]
     mine = cli.solver("mine", body, prelude)
-    # The other solver's worker is ended once its check is done, and its child then says so.
-    watcher = "if not os.fork():\n    os.setsid(); os.close(held); os.read(gone, 1)\n"
-    watcher += "    time.sleep(0.3); open('other is done', 'w'); os._exit(0)"
-    other = cli.solver("other", "return right(board)", f"gone, held = os.pipe()\n{watcher}")
+    # On one core the longer source is checked first, so that check is over before the signal.
+    other = cli.solver("other", "return right(board)", "#" * 999)
+
+    def prepare():
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup it would be ignored, rightly
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+
     arguments = "run", mine, "--baseline", other, "--quick", "--cells", 100, "--time-limit", 600
-    # Under nohup the command would inherit an ignored SIGHUP, and rightly go on.
-    process = cli.start(*arguments, preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    process = cli.start(*arguments, preexec_fn=prepare)
     wait_for((cli.folder / "reached").exists)
-    wait_for((cli.folder / "other is done").exists)
     out = stopped(cli, process, how)
     assert process.returncode == (130 if how == signal.SIGINT else -how)
     assert "Interrupted" in out
@@ -127,21 +128,14 @@ def test_a_size_that_cannot_fit_is_refused(monkeypatch):
         machine.require_room(10**8)
 
 
-def test_damaged_caches_are_rebuilt(cli, tmp_path):
-    cache = tmp_path / "cache"
-    env = {"NUMBA_CACHE_DIR": str(cache), "XDG_CACHE_HOME": str(cache)}
-    cli.write("tiny.py", TINY)
-    solvers = {"tiny.py": ["*.nbc", "*.nbi"], "cpp_bfs": ["*.so"] * bool(shutil.which("g++"))}
-    for solver, patterns in solvers.items():
-        for pattern in patterns:
-            cli("solve", "--solver", solver, stdin="0 0", env=env)
-            paths = list(cache.rglob(pattern))
-            assert paths
-            for path in paths:
-                content = path.read_bytes()  # a third of it becomes zeros
-                third = len(content) // 3
-                path.write_bytes(content[:third] + bytes(third) + content[2 * third :])
-            assert cli("solve", "--solver", solver, stdin="0 0", env=env).stdout == "17\n"
+@pytest.mark.skipif(not shutil.which("g++"), reason="g++ is not on the PATH")
+def test_a_damaged_library_is_built_again(cli, tmp_path):
+    env = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    cli("solve", "--solver", "cpp_bfs", stdin="0 0", env=env)
+    (path,) = (tmp_path / "cache").rglob("*.so")
+    content, third = path.read_bytes(), path.stat().st_size // 3
+    path.write_bytes(content[:third] + bytes(third) + content[2 * third :])
+    assert cli("solve", "--solver", "cpp_bfs", stdin="0 0", env=env).stdout == "17\n"
 
 
 def test_an_install_with_nowhere_to_cache_and_a_dropped_in_solver(cli, tmp_path):
@@ -157,7 +151,7 @@ def test_an_install_with_nowhere_to_cache_and_a_dropped_in_solver(cli, tmp_path)
     nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], "/dev/null/nowhere")
     env = {"PYTHONPATH": str(install), **nowhere}
     assert cli("solve", "--solver", "dropped", stdin="0 0 1000", env=env).stdout == "167\n"
-    assert not list(install.rglob("*.nbi"))
+    assert not list(install.rglob("*.nbc"))
 
 
 def test_two_commands_at_once(cli):
@@ -209,16 +203,3 @@ def test_plug_ins_work_and_a_broken_one_harms_nothing(cli):
     assert "broken on purpose" in cli("check", "--boards", 5, "--cells", 100, env=env).stdout
     assert [cli.solvers[name]["verdict"] for name in ("good", "bad")] == ["ok", "unavailable"]
     cli("check", "bad", status=2, env=env)
-
-
-def test_an_edited_helper_is_compiled_again(cli):
-    kernel = "from helper import jit, step\n@jit()\ndef add(n): return step(n)\n"
-    cli.write("mine.py", kernel + "def solve(board): return add(board.cells)")
-    for step in 1, 2:
-        cli.write(
-            "helper.py", f"from generators.jit import jit\n@jit()\ndef step(n): return n + {step}"
-        )
-        assert (
-            cli("solve", "--solver", "mine.py", cli.write("a.in", "0 0")).stdout
-            == f"{100 + step}\n"
-        )

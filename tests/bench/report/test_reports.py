@@ -68,7 +68,7 @@ def test_pytest_benchmark_loads_the_export(cli):
     assert list(cli.folder.glob("*.svg"))
     exported = json.loads((cli.folder / "export.json").read_text())["benchmarks"][0]["stats"]
     samples = RESULT.timings[0].samples
-    assert exported["min"] == np.average(samples.seconds, axis=1, weights=samples.boards).min()
+    assert exported["min"] == np.min(samples.seconds)
 
 
 def test_a_report_never_overwrites_a_result(cli):

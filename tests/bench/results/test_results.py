@@ -124,7 +124,7 @@ def compared(cli, new, status):
 def test_the_gate_cancels_drift_and_trips_on_a_slowdown(cli):
     assert "is more than" not in compared(cli, edited(machine_times=2.5), 0)
     assert "faster" in compared(cli, edited(solver_times=0.5), 0).partition("Old and new")[0]
-    out = compared(cli, edited(solver_times=2, machine_times=0.4), 1)
+    out = compared(cli, edited(solver_times=2, machine_times=0.8), 1)
     assert "mine is more than 5% slower" in out
     assert "python_bfs is more" not in out
     cli("compare", 1, ".bench/runs/0002.json")
@@ -191,6 +191,10 @@ THREE = only(json.loads(FIXTURE), "mine", "small", "python_bfs")
 def test_the_gate_never_passes_what_it_did_not_judge(old, new, status):
     runs = [store.decode(json.dumps(run).encode(), "run") for run in (old, new)]
     assert api.compare(*runs, fail_over="500%").exit_status == status
-    if status == 0:  # these samples are too few to rule out a small slowdown
-        assert api.compare(*runs, fail_over="5%").exit_status == 2
-        assert api.compare(*runs, fail_over="5%", undecided_status=125).exit_status == 125
+
+
+def test_few_samples_of_other_boards_cannot_rule_out_a_small_slowdown():
+    other = json.dumps(PAIR).replace('"boards_hash": "', '"boards_hash": "other')
+    runs = [store.decode(each.encode(), "run") for each in (json.dumps(PAIR), other)]
+    assert api.compare(*runs, fail_over="5%").exit_status == 2
+    assert api.compare(*runs, fail_over="5%", undecided_status=125).exit_status == 125

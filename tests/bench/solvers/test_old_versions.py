@@ -12,8 +12,8 @@ from bench.results import store
 from bench.runners import files_read
 from bench.runners.interface import CannotRun, Limits, usual_mode
 from bench.solvers import old_trees, saved_sources
-from bench.solvers.arguments import Resolver
 from bench.submissions.loading import load_solver
+from bench.submissions.resolver import SubmissionResolver
 from bench.system.workspace import Workspace
 from generators import Batch, Board
 
@@ -51,7 +51,7 @@ class Project:
         return self.cli.write(name, f"{HERE}{prelude}\ndef solve(board): return ANSWER\n")
 
     def resolve(self, *words):
-        self.resolver = Resolver(self.notes.append, None, self.workspace)
+        self.resolver = SubmissionResolver(self.workspace, self.notes.append)
         return self.resolver.solvers(words)
 
     def ask(self, word):

@@ -11,7 +11,7 @@ def test_an_edit_in_the_middle_of_a_run_changes_nothing(cli):
     body = f"{BREAKS}\nimport helper\nreturn helper.solve(board) + extra"
     prelude = "sys.path.insert(0, os.path.dirname(__file__))\n"
     prelude += "extra = int(open(sys.path[0] + '/extra.txt').read())"
-    cli("run", cli.solver("mine", body, prelude), "--quick", "--cells", 100)
+    cli("run", cli.solver("mine", body, prelude), "--budget", 1, "--cells", 100)
     assert (cli.folder / "helper.py").read_text() == "not Python"
     assert len(set(cli.result["timings"][0]["samples"]["processes"])) > 1
     assert {timing["solver"] for timing in cli.result["timings"]} == {"mine", "python_bfs"}
@@ -39,6 +39,15 @@ def test_numbas_own_cache_does_not_hide_an_edit_to_a_helper(cli):
     )
     for answer in 1, 2:
         cli.write("helper.py", jitted.format("", answer))
+        assert cli("solve", "--solver", mine, cli.write("a.in", "0 0")).stdout == f"{answer}\n"
+
+
+def test_numbas_own_cache_does_not_hide_a_change_to_a_data_file(cli):
+    jitted = "import numba\nN = int(open('n.txt').read())\n"
+    jitted += "@numba.njit(cache=True)\ndef extra(): return N"
+    mine = cli.solver("mine", "return extra()", jitted)
+    for answer in "12":
+        cli.write("n.txt", answer)
         assert cli("solve", "--solver", mine, cli.write("a.in", "0 0")).stdout == f"{answer}\n"
 
 

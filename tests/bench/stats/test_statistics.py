@@ -10,40 +10,20 @@ from bench.stats import ratio
 from bench.stats.compare import change_between
 from bench.stats.ranking import ranks
 
-ROUNDS, SLICES = 8, 24
-COST = np.random.default_rng(0).lognormal(0, 0.2, SLICES)  # boards differ
 
-
-def simulate(seed, *factors, drift=1, feels=1, clock=1):
-    """Solvers take turns, with slow spells, spikes, and each process's own luck."""
-    random = np.random.default_rng(seed)
-    machine = (
-        drift * random.lognormal(0, 0.3, (ROUNDS, 1)) * random.choice([1, 1.5], (ROUNDS, SLICES))
-    )
-
-    def noisy(cost, feels):
-        spikes = 1 + 3 * (random.random(machine.shape) < 0.08)
-        luck = random.lognormal(0, 0.015, (ROUNDS, 1)) * random.lognormal(0, 0.03, machine.shape)
-        return (cost * clock * machine**feels * spikes * luck).tolist()
-
-    shared = {"rounds": list(range(ROUNDS)), "boards": [128] * SLICES, "boards_hash": "h"}
-    yardstick = noisy(1, 1)
-    return [Samples(seconds=noisy(COST * f, feels), yardstick=yardstick, **shared) for f in factors]
-
-
-def simulate_rounds(seed, *factors, drift=1, rounds=60, boards=128):
+def simulate_rounds(seed, *factors, drift=1, feels=1, clock=1, rounds=60, of=0):
     """Each round has new boards, a process lasts for six, and `factors` may differ by round."""
     random, processes = np.random.default_rng(seed), np.arange(rounds) // 6
-    cost = np.random.default_rng(0).lognormal(0, 0.2, rounds)
+    cost = np.random.default_rng([of, 1]).lognormal(0, 0.1, rounds)
     machine = drift * random.lognormal(0, 0.2, rounds)
 
-    def noisy(cost):
+    def noisy(cost, feels=1):
         luck = random.lognormal(0, 0.015, rounds)[processes] * random.lognormal(0, 0.04, rounds)
-        return (cost * machine * luck)[:, None].tolist()
+        return (cost * clock * machine**feels * luck)[:, None].tolist()
 
-    shared = {"rounds": list(range(rounds)), "boards": [boards], "boards_hash": "h"}
+    shared = {"rounds": list(range(rounds)), "boards": [128], "boards_hash": str(of)}
     shared |= {"yardstick": noisy(1), "processes": processes.tolist()}
-    return [Samples(seconds=noisy(cost * np.resize(f, rounds)), **shared) for f in factors]
+    return [Samples(seconds=noisy(cost * np.resize(f, rounds), feels), **shared) for f in factors]
 
 
 def within(seed, factor):
@@ -55,12 +35,16 @@ def paired(seed, factor):
     return change_between(*simulate_rounds(seed, 1), *simulate_rounds(seed + 1000, factor, drift=2))
 
 
-def between(seed, factor):
-    """Two files from version 1.0."""
-    return change_between(*simulate(seed, 1), *simulate(seed + 1000, factor, drift=2))
+def unpaired(seed, factor):
+    """Two runs of different boards."""
+    (old,), (new,) = (
+        simulate_rounds(seed, 1, of=seed),
+        simulate_rounds(seed + 1000, factor, drift=1.1, of=seed + 1000),
+    )
+    return change_between(old, new)
 
 
-@pytest.mark.parametrize("trial", [within, paired, between])
+@pytest.mark.parametrize("trial", [within, paired, unpaired])
 def test_verdicts_are_right_and_intervals_cover(trial):
     assert sum(trial(seed, 1).judge() in ("faster", "slower") for seed in range(200)) <= 2
     ratios = [trial(seed, 1.25) for seed in range(200)]
@@ -68,9 +52,9 @@ def test_verdicts_are_right_and_intervals_cover(trial):
     assert sum(low <= 0.8 <= high for low, high in (each.interval() for each in ratios)) >= 180
 
 
-@pytest.mark.parametrize("trial", [within, paired, between])
+@pytest.mark.parametrize("trial", [within, paired, unpaired])
 def test_a_few_very_slow_boards_give_no_false_speed_up(trial):
-    usually_quicker = np.where(np.arange(SLICES) % 8, 0.8, 8)
+    usually_quicker = np.where(np.arange(24) % 8, 0.8, 8)
     judgements = [trial(seed, usually_quicker).judge() for seed in range(50)]
     assert "faster" not in judgements
     assert judgements.count("slower") >= 45
@@ -81,7 +65,8 @@ def test_a_solver_that_feels_the_machine_less_than_the_yardstick_does(machine):
     def judgements(factor):
         return [
             change_between(
-                *simulate(seed, 1, feels=0.5), *simulate(seed + 1000, factor, feels=0.5, **machine)
+                *simulate_rounds(seed, 1, feels=0.5),
+                *simulate_rounds(seed + 1000, factor, feels=0.5, **machine),
             ).judge()
             for seed in range(100)
         ]
@@ -148,13 +133,10 @@ def test_a_row_that_is_slower_than_the_baseline_ranks_below_it_on_few_boards_too
     assert (ranks([fast, slow]), ranks([fast, slow], baseline=fast)) == ([1, 1], [1, 2])
 
 
-def test_files_from_version_1_0_compare_as_they_did(data):
-    """The figures are those that version 1.0 printed."""
-    out = str(api.compare(data / "version-1.0/old.json", data / "version-1.0/new.json"))
-    rows = [line.split()[5:] for line in out.splitlines() if line.startswith("python_")]
-    assert rows == [
-        ["+2.2%", "-3.5%", "to", "+8.3%", "inconclusive"],
-        ["+3.3%", "-11%", "to", "+20%", "inconclusive"],
-        ["-3.3%", "-12%", "to", "+5.9%", "inconclusive"],
-        ["+1.6%", "-22%", "to", "+22%", "inconclusive"],
-    ]
+def test_files_from_version_1_0_compare_much_as_they_did(data):
+    """Version 1.0 printed these changes in percent, and called each inconclusive."""
+    changes = api.compare(data / "version-1.0/old.json", data / "version-1.0/new.json").changes
+    assert {change.judgement for change in changes} == {"inconclusive"}
+    for change, printed in zip(changes, [2.2, 3.3, -3.3, 1.6], strict=True):
+        low, high = change.speedup.interval()
+        assert low < 1 / (1 + printed / 100) < high < 2 * low

@@ -17,14 +17,16 @@ from tests.bench.fakes import Clock, FakeRunner
 
 
 class Run:
-    """The first solver is the baseline. Each is given by its cost, or by a runner's arguments."""
+    """The first solver is the baseline. Each is given by its cost, or as a runner."""
 
     def __init__(self, sizes=(100,), seconds=10, seed=0, luck=(), budget=None, **solvers):
         self.clock = Clock()
         self.runners = {
-            name: FakeRunner(*(how if isinstance(how, tuple) else (None, how)), clock=self.clock)
+            name: how if isinstance(how, FakeRunner) else FakeRunner(seconds=how)
             for name, how in solvers.items()
         }
+        for runner in self.runners.values():
+            runner.clock = self.clock
         next(iter(self.runners.values())).luck.update(luck)
         rows = [TimingRow(name, "call", is_baseline=not at) for at, name in enumerate(solvers)]
         self.tables = [
@@ -115,10 +117,25 @@ def test_a_limit_on_large_boards_is_no_failure_but_a_late_crash_is():
     def late(board, right):
         return Fault("crash") if hash(board) % 500 == 0 else right
 
-    run = Run(sizes=(100, 200, 300), seconds=4, old=None, big=(big, None), late=(late, None))
+    run = Run(
+        sizes=(100, 200, 300), seconds=4, old=None, big=FakeRunner(big), late=FakeRunner(late)
+    )
     assert [list(run.timings(at).keys() - {"old"}) for at in range(3)] == [["big"], [], []]
     assert [(name, f.fault.verdict) for name, f in run.faults.suspects] == [("late", "crash")]
     assert "at 200 cells already" in run.tables[2].left_out[0].reason
+
+
+@pytest.mark.parametrize(("on_disk", "left_out"), [(True, ["remembers"]), (False, [])])
+def test_a_solver_that_keeps_answers_from_process_to_process_gets_no_rank(on_disk, left_out):
+    met = set()
+
+    def cost(board):
+        key = board, on_disk or runner.starts
+        return 1e-4 if key in met else met.add(key) or 2e-3
+
+    runner = FakeRunner(seconds=cost)
+    run = Run(seconds=4, old=lambda _: 2e-3, mine=runner)
+    assert [row.cause for row in run.tables[0].left_out] == left_out
 
 
 def test_no_process_gets_the_users_cases_both_in_calls_and_in_batches():

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from bench.diagnose.repair import edit
 from bench.diagnose.repair.edit import Edit, condition_of, replace_node
-from bench.diagnose.repair.variables import Names
+from bench.diagnose.repair.variables import Variables
 from bench.submissions import syntax
 from bench.submissions.syntax import Tree, line, operator, text
 
@@ -16,11 +15,10 @@ _OPPOSITES = {"==": "!=", "===": "!==", "<": ">=", ">": "<=", "in": "not in"}
 _OPPOSITES |= {other: one for one, other in _OPPOSITES.items()}
 
 
-def edits(tree: Tree, _: Names) -> Iterator[Edit]:
+def edits(tree: Tree, _: Variables) -> Iterator[Edit]:
     for node in tree.of_type(_BRANCHES):
         if condition := condition_of(node):
             yield from _narrowed(tree, node, condition)
-            yield from _nested(tree, node, condition)
     for node in tree.of_type({"else"}):
         if node.next_named_sibling and node.next_named_sibling.type != "if_statement":
             for cost, test in _earlier_tests(tree, node):
@@ -53,19 +51,6 @@ def _earlier_tests(tree: Tree, place: Node) -> Iterator[tuple[float, str]]:
                 yield 3.4, text(part)
     if len(firsts) > 1:  # neither a ladder nor a snake
         yield 2.4, (" and " if tree.is_python else " && ").join(firsts[-2:])
-
-
-def _nested(tree: Tree, node: Node, condition: Node) -> Iterator[Edit]:
-    """`if jump and new: A, else: B` takes B for a jump that is not new. It should do nothing."""
-    body = node.child_by_field_name("consequence")
-    if operator(condition) not in ("and", "&&") or body is None:
-        return
-    if not syntax.enclosing(node, syntax.LOOPS) or not edit.in_a_block(node):
-        return
-    first, second = condition.named_children[0], condition.named_children[-1]
-    refused = f"{text(first)} {operator(condition)} {_negated(tree, second)}"
-    skip = edit.conditional(tree, refused, edit.statement(tree, "continue"))
-    yield edit.insert_before(tree, node, skip, 2.9)
 
 
 def _parts(condition: Node) -> Iterator[Node]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bench.diagnose.repair.edit import Edit, replace_node
-from bench.diagnose.repair.variables import Names
+from bench.diagnose.repair.variables import Variables
 from bench.submissions import syntax
 from bench.submissions.syntax import Tree, operator, text
 
@@ -12,7 +12,7 @@ _SIDE = re.compile(r"(\w+)\s*=\s*(?:len\(\w+\)|\w+\.(?:length|size\(\)))")
 _DIVIDING = ("/", "//", "%")
 
 
-def edits(tree: Tree, names: Names) -> Iterator[Edit]:
+def edits(tree: Tree, variables: Variables) -> Iterator[Edit]:
     sides = list(dict.fromkeys(_SIDE.findall(tree.own_text)))[:2]
     for node in tree.of_type(syntax.BINARY) if sides else []:
         left, right = node.named_children[0], node.named_children[-1]

@@ -9,7 +9,7 @@ from tree_sitter import Node
 
 from bench.diagnose.repair import edit
 from bench.diagnose.repair.edit import Edit, in_a_block
-from bench.diagnose.repair.variables import Names
+from bench.diagnose.repair.variables import Variables
 from bench.submissions import syntax
 from bench.submissions.syntax import Tree, line, text
 
@@ -17,7 +17,7 @@ _MOVABLE = {"expression_statement", "if_statement"}
 _FARTHEST, _LONGEST = 16, 4  # lines
 
 
-def edits(tree: Tree, names: Names) -> Iterator[Edit]:
+def edits(tree: Tree, variables: Variables) -> Iterator[Edit]:
     statements = [
         node
         for node in tree.nodes
@@ -40,7 +40,7 @@ def edits(tree: Tree, names: Names) -> Iterator[Edit]:
                     edit.insert_after(tree, target, code, 2.6 + away / 8), others=(removal,)
                 )
             if syntax.ENQUEUE.search(text(target)) and target.type == "expression_statement":
-                for marked in _for_another_cell(code, target, names):
+                for marked in _for_another_cell(code, target, variables):
                     yield replace(edit.insert_before(tree, target, marked, 2.2), others=(removal,))
 
 
@@ -50,10 +50,10 @@ def _is_a_test_or_a_mark(node: Node) -> bool:
     return node.type == "if_statement" or bool(re.search(r"\]\s*=|\.add|\+\+|\+=", text(node)))
 
 
-def _for_another_cell(mark: str, queueing: Node, names: Names) -> Iterator[str]:
+def _for_another_cell(mark: str, queueing: Node, variables: Variables) -> Iterator[str]:
     """A mark that was set on leaving the queue, for the cell that enters it."""
     if cell := re.search(r"(?<=[\[(])[\w.]+(?=[\])])", mark):
-        for name in names.in_reach(queueing):
+        for name in variables.in_reach(queueing):
             if re.search(rf"\b{name}\b", text(queueing)):
                 yield mark[: cell.start()] + name + mark[cell.end() :]
 

@@ -7,7 +7,7 @@ from itertools import combinations
 from tree_sitter import Node
 
 from bench.diagnose.repair.edit import Edit, replace_node
-from bench.diagnose.repair.variables import Names, field_of
+from bench.diagnose.repair.variables import Variables, field_of
 from bench.submissions import syntax
 from bench.submissions.syntax import Tree, operator, text
 
@@ -66,7 +66,7 @@ _ARGUMENTS |= {"expression_list", "array_initializer", "pattern_list", "array_pa
 _ARGUMENTS |= {"tuple_pattern", "structured_binding_declarator"}
 
 
-def edits(tree: Tree, _: Names) -> Iterator[Edit]:
+def edits(tree: Tree, _: Variables) -> Iterator[Edit]:
     yield from _tokens(tree)
     yield from _operands(tree)
     yield from _order(tree)
@@ -90,8 +90,6 @@ def _tokens(tree: Tree) -> Iterator[Edit]:
         if token == "==" and parent.parent and parent.parent.type == "expression_statement":
             yield replace_node(node, "=", 1)
     for call in tree.of_type(syntax.CALLS):
-        if both := re.fullmatch(r"(.+)\.update\([(\[{](\w+), (\w+)[)\]}]\)", text(call)):
-            yield from (replace_node(call, f"{both[1]}.add({one})", 2) for one in both.groups()[1:])
         for old, new in _ONE_END.items():
             if f".{old}" in text(call):
                 yield replace_node(call, text(call).replace(f".{old}", f".{new}"), 1)

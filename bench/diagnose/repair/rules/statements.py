@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from bench.diagnose.repair import edit
 from bench.diagnose.repair.edit import Edit, condition_of, in_a_block, replace_node
-from bench.diagnose.repair.variables import Names
+from bench.diagnose.repair.variables import Variables
 from bench.submissions import syntax
 from bench.submissions.syntax import Tree, line, text
 
@@ -18,12 +18,12 @@ _FILLED = re.compile(r"(\w+)\[\w+(?:\[\d\])?\]\s*=[^=]")  # jump[start] = end
 _MAPS = re.compile(r"(\w+)\s*=\s*(?:dict|new Map)")
 
 
-def edits(tree: Tree, names: Names) -> Iterator[Edit]:
+def edits(tree: Tree, _: Variables) -> Iterator[Edit]:
     yield from _deletions(tree)
     yield from _conditions(tree)
     yield from _elses(tree)
     yield from _start_marks(tree)
-    yield from _forgotten_steps(tree, names)
+    yield from _forgotten_steps(tree)
     yield from _last_returns(tree)
     if tree.is_python:
         yield from _indents(tree)
@@ -107,21 +107,17 @@ def _start_marks(tree: Tree) -> Iterator[Edit]:
                     yield edit.insert_before(tree, loop, mark, 2.6)
 
 
-def _forgotten_steps(tree: Tree, names: Names) -> Iterator[Edit]:
-    """Taking from the queue, counting a roll, or following a jump."""
+def _forgotten_steps(tree: Tree) -> Iterator[Edit]:
+    """Add a statement that takes from the queue, or one that follows a jump."""
     source = tree.own_text
     tables = sorted({*_FILLED.findall(source), *_MAPS.findall(source)})
-    for node in tree.of_type({"expression_statement"} | syntax.DECLARATIONS | syntax.LOOPS):
+    for node in tree.of_type({"expression_statement"} | syntax.DECLARATIONS):
         if not in_a_block(node) or not syntax.enclosing(node, syntax.LOOPS):
             continue
         if queue := re.search(r"(\w+)\.(?:front|top|peek)\(\)", text(node)):
             taking = "poll" if tree.grammar == "java" else "pop"
             yield edit.insert_after(tree, node, f"{queue[1]}.{taking}();", 2.5)
-        if node.type in syntax.LOOPS:
-            for counter in (name for name in names.in_reach(node) if _starts_small(name, source)):
-                yield edit.insert_before(tree, node, edit.statement(tree, f"{counter} += 1"), 3.6)
-                yield edit.insert_after(tree, node, edit.statement(tree, f"{counter} += 1"), 3.6)
-        elif landing := re.search(r"(\w+)\s*=[^=]*\+", text(node)):
+        if landing := re.search(r"(\w+)\s*=[^=]*\+", text(node)):
             for table in tables:
                 jump = edit.statement(tree, f"{landing[1]} = {table}[{landing[1]}]")
                 yield edit.insert_after(tree, node, jump, 3.8)
@@ -135,10 +131,6 @@ def _last_returns(tree: Tree) -> Iterator[Edit]:
             if loop.type in syntax.LOOPS and (margin := edit.indent(tree, loop)) is not None:
                 code = edit.statement(tree, "return -1")
                 yield Edit(2, loop.end_byte, loop.end_byte, f"\n{margin}{code}")
-
-
-def _starts_small(name: str, source: str) -> bool:
-    return bool(re.search(rf"\b{name}\b\s*(?:,[^=\n]*)?=[^=\n]*\b(?:0|1|[fF]alse)\b", source))
 
 
 def _indents(tree: Tree) -> Iterator[Edit]:

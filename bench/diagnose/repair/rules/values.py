@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from bench.diagnose.repair.edit import Edit, replace_node
-from bench.diagnose.repair.variables import Names, field_of
+from bench.diagnose.repair.variables import Variables, field_of
 from bench.submissions import syntax
 from bench.submissions.syntax import Tree, line, operator, text
 
@@ -18,19 +18,22 @@ _NOT_READ = {"expression_statement", "update_expression", "pointer_expression"}
 _ANY_CALL_BUT_A_LOOK_UP = re.compile(r"(?<!\.get)(?<!\.getOrDefault)\(|\+\+|--")
 
 
-def edits(tree: Tree, names: Names) -> Iterator[Edit]:
+def edits(tree: Tree, variables: Variables) -> Iterator[Edit]:
     terms = list(filter(_is_a_value, tree.of_type(_TERMS | syntax.CALLS)))
     sums = [
         n for n in tree.of_type(syntax.BINARY) if operator(n) in ("+", "-", "*") and _is_a_value(n)
     ]
-    scalars = [use for use in names.uses if text(use) not in names.containers and _is_a_value(use)]
+    scalars = [
+        use for use in variables.uses if text(use) not in variables.containers and _is_a_value(use)
+    ]
     yield from _numbers(tree)
-    yield from _variables(names)
+    yield from _variables(variables)
     yield from _off_by_one([*terms, *scalars, *sums])
     yield from _other_terms([*terms, *scalars, *sums], [*terms, *sums])
-    yield from _variable_for_term(tree, names, [*terms, *sums, *tree.of_type(syntax.NUMBERS)])
-    yield from _term_for_variable(names, scalars)
-    yield from _forgotten_parts(tree, names, terms)
+    yield from _variable_for_term(tree, variables, [*terms, *sums, *tree.of_type(syntax.NUMBERS)])
+    yield from _term_for_variable(variables, scalars)
+    if tree.grammar == "javascript":
+        yield from _javascript_numbers(tree, terms)
 
 
 def _numbers(tree: Tree) -> Iterator[Edit]:
@@ -55,15 +58,11 @@ def _numbers(tree: Tree) -> Iterator[Edit]:
             yield replace_node(node, str(_INFINITY), 2)
 
 
-def _variables(names: Names) -> Iterator[Edit]:
-    for use in names.uses:
-        is_container = text(use) in names.containers
-        for name, lines_away in names.in_reach(use, containers=is_container).items():
+def _variables(variables: Variables) -> Iterator[Edit]:
+    for use in variables.uses:
+        is_container = text(use) in variables.containers
+        for name, lines_away in variables.in_reach(use, containers=is_container).items():
             yield replace_node(use, name, (2.6 if is_container else 1.8) + min(lines_away, 12) / 6)
-        if not is_container:
-            for name, lines_away in names.in_reach(use, containers=True).items():
-                if lines_away <= 2:  # a record, such as a pair, looks like a container
-                    yield replace_node(use, name, 4.5)
 
 
 def _off_by_one(values: list[Node]) -> Iterator[Edit]:
@@ -90,10 +89,10 @@ def _other_terms(values: list[Node], terms: list[Node]) -> Iterator[Edit]:
                 yield replace_node(node, new, 2.8 if related else 4.6)
 
 
-def _variable_for_term(tree: Tree, names: Names, terms: list[Node]) -> Iterator[Edit]:
+def _variable_for_term(tree: Tree, variables: Variables, terms: list[Node]) -> Iterator[Edit]:
     source = tree.own_text
     for node in terms:
-        for name, lines_away in names.in_reach(node).items():
+        for name, lines_away in variables.in_reach(node).items():
             holds_it = node.child_count and f"{name} = {text(node)}" in source
             if holds_it or re.search(rf"\b{name}\b", text(node)):
                 yield replace_node(node, name, 2.5)
@@ -101,42 +100,27 @@ def _variable_for_term(tree: Tree, names: Names, terms: list[Node]) -> Iterator[
                 yield replace_node(node, name, 4.2 + lines_away / 6)
 
 
-def _term_for_variable(names: Names, scalars: list[Node]) -> Iterator[Edit]:
+def _term_for_variable(variables: Variables, scalars: list[Node]) -> Iterator[Edit]:
     for use in scalars:
         loop = syntax.enclosing(use, syntax.LOOPS | {"for_in_clause"})
-        bounds_a_loop = loop is not None and line(loop) == line(use)
-        for name, lines_away in names.in_reach(use).items():
-            if lines_away <= 3 and name != text(use):  # `range(n)` for `range(n + m)`
-                yield replace_node(use, f"{text(use)} + {name}", 3 if bounds_a_loop else 5.5)
-        for name, lines_away in names.in_reach(use, containers=True).items():
+        for name, lines_away in variables.in_reach(use).items():
+            if loop and line(loop) == line(use) and lines_away <= 3 and name != text(use):
+                yield replace_node(use, f"{text(use)} + {name}", 3)  # `range(n)` for `range(n + m)`
+        for name, lines_away in variables.in_reach(use, containers=True).items():
             if lines_away <= 2:
                 yield replace_node(use, f"{name}[{text(use)}]", 3)
-        if bounds_a_loop:  # pairs in one flat list
-            yield replace_node(use, f"2 * {text(use)}", 3)
-        is_an_operand = use.parent is not None and use.parent.type in syntax.BINARY
-        for number in _USUAL_NUMBERS:
-            likely = is_an_operand and number in (0, 1, 100)
-            yield replace_node(use, str(number), 3.6 if likely else 5.2)
+        if use.parent and use.parent.type in syntax.BINARY:
+            yield from (replace_node(use, number, 3.6) for number in ("0", "1", "100"))
 
 
-def _forgotten_parts(tree: Tree, names: Names, terms: list[Node]) -> Iterator[Edit]:
+def _javascript_numbers(tree: Tree, terms: list[Node]) -> Iterator[Edit]:
+    """Words that were never made numbers, and a division that was never rounded."""
     for node in terms:
-        if text(node).endswith("[0]"):  # only the ladders are counted
-            yield replace_node(node, f"{text(node)} + {text(node)[:-3]}[1]", 3.2)
-        if tree.grammar == "javascript" and re.search(r"\.split\([^()]*\)$", text(node)):
+        if re.search(r"\.split\([^()]*\)$", text(node)):
             yield Edit(2.5, node.end_byte, node.end_byte, ".map(Number)")
-        is_the_answer = node.parent and node.parent.type in ("return_statement", "argument_list")
-        if tree.is_python and node.type == "subscript" and is_the_answer:  # it may not be there
-            table, key = (text(child) for child in node.named_children[:2])
-            yield replace_node(node, f"{table}.get({key}, -1)", 3.2)
-    for division in tree.of_type(syntax.BINARY) if tree.grammar == "javascript" else []:
+    for division in tree.of_type(syntax.BINARY):
         if operator(division) == "/":
             yield replace_node(division, f"Math.floor({text(division)})", 2)
-    own = "self." if tree.is_python else "this->" if tree.grammar == "cpp" else "this."
-    for use in names.uses:
-        assignment = text(use.parent).split(" = ")
-        if assignment == [text(use)] * 2 and field_of(use) == "left":
-            yield replace_node(use, own + text(use), 1.5)
 
 
 def _is_a_value(node: Node) -> bool:

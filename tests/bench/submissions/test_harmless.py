@@ -4,19 +4,22 @@ import shutil
 from pathlib import Path
 
 import pytest
-from bench.submissions.harmless import is_harmless
 
-from bench.solvers import snapshots
+from bench.solvers.solver import Solver
+from bench.submissions.access import take_snapshot
+from bench.submissions.classify import is_harmless
+from bench.submissions.languages import is_code
 
 pytestmark = pytest.mark.usefixtures("no_landlock")
-BRIEF = "--boards", 30, "--cells", 100
+BRIEF = "--boards", 8, "--cells", 100
 SAID = "This system has no sandbox"
 
 
 def harmless(name, source, **helpers):
     files = {name: source, **{f"{stem}.py": text for stem, text in helpers.items()}}
     read = {file: text.encode() for file, text in files.items()}.get
-    return is_harmless(snapshots.take(Path("/folder", name).absolute(), read))
+    snapshot = take_snapshot(Path("/folder", name).absolute(), read)
+    return is_harmless(Solver(name, "program", name, "", "", snapshot=snapshot))
 
 
 @pytest.mark.parametrize(
@@ -61,7 +64,7 @@ def test_so_is_one_whose_helper_could():
 def test_ordinary_solutions_are_harmless(data):
     folders = ["programs", "slips", "misjudged/faults", "misjudged/sites"]
     paths = [path for folder in folders for path in (data / folder).iterdir()]
-    sources = [path for path in paths if snapshots.is_code(path.name)]
+    sources = [path for path in paths if is_code(path.name)]
     assert len(sources) > 30
     assert [path.name for path in sources if not harmless(path.name, path.read_text())] == []
 

@@ -8,9 +8,8 @@ from unittest import mock
 import psutil
 import pytest
 
-from bench.solvers import pyfile
-from bench.solvers.arguments import Resolver
-from bench.submissions.languages import BY_SUFFIX
+from bench.submissions.languages import BY_SUFFIX, source_of
+from bench.submissions.resolver import SubmissionResolver
 
 PROGRAMS = Path(__file__).parents[2] / "data/programs"
 C, CPP, JAVA, JS, PY = (
@@ -234,7 +233,7 @@ def test_a_missing_toolchain_names_what_to_install(cli):
     ],
 )
 def test_how_a_python_file_is_taken(source, is_module):
-    assert (pyfile.why_a_program(source) is None) == is_module
+    assert (source_of(source, ".py").why_a_program is None) == is_module
 
 
 def test_files_that_share_a_stem_get_distinct_names(cli, monkeypatch):
@@ -243,7 +242,10 @@ def test_files_that_share_a_stem_get_distinct_names(cli, monkeypatch):
         for name in ["a/Main.java", "b/Main.java", "x.c", "x.py", "python_bfs.py"]
     ]
     monkeypatch.chdir(cli.folder)
-    names = [solver.name for solver in Resolver(print).solvers([*words, "./x.c", "python_bfs"])]
+    names = [
+        solver.name
+        for solver in SubmissionResolver(None, print).solvers([*words, "./x.c", "python_bfs"])
+    ]
     assert names == ["a/Main.java", "b/Main.java", "x.c", "x.py", "python_bfs.py", "python_bfs"]
 
 
@@ -260,7 +262,7 @@ def test_a_pass_without_the_sanitizers_says_so(cli, trouble):
 def test_names_never_look_alike(cli, monkeypatch):
     words = [cli.write(name, "") for name in ["a b.c", "a\u2005b.c", "\u00e9.c", "e\u0301.c"]]
     monkeypatch.chdir(cli.folder)
-    names = [solver.name for solver in Resolver(print).solvers(words)]
+    names = [solver.name for solver in SubmissionResolver(None, print).solvers(words)]
     assert names == ["a b.c", "a\u2005b.c #2", "\u00e9.c", "e\u0301.c #2"]
 
 

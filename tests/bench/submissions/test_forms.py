@@ -10,8 +10,7 @@ from functools import partial
 import pytest
 
 from bench import api
-from bench.solvers import pyfile
-from generators.decoding import decode
+from bench.submissions.languages import source_of
 
 
 def only(path, **options):
@@ -47,13 +46,9 @@ def test_of_two_solutions_the_one_that_was_judged_is_named(data):
     assert "on line 22 was judged" in solver.notes[0]
 
 
-def test_valid_utf8_is_read_as_utf8():
-    assert decode("距離 = 1\r\n".encode()) == "距離 = 1\n"
-
-
 @pytest.mark.parametrize("use", ["child.stdin.write(b'')", "sys.stdin.isatty()"])
 def test_a_module_that_only_mentions_stdin_is_a_module(use):
-    assert pyfile.why_a_program(f"def solve(board):\n    {use}\n") is None
+    assert source_of(f"def solve(board):\n    {use}\n", ".py").why_a_program is None
 
 
 def test_a_local_file_is_named_even_if_the_program_is_wrong_too(tmp_path):

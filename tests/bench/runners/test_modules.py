@@ -2,7 +2,12 @@ import shlex
 
 import pytest
 
-from generators import contest, reference, text
+from bench.runners.findings import fault_on
+from bench.runners.interface import Limits
+from bench.runners.modules import LoadedModule
+from bench.solvers.arguments import Resolver
+from bench.system.workspace import Workspace
+from generators import Board, contest, reference, text
 from impls.wrong import avoids_snakes
 
 MANY = "len(board.starts) > 4"
@@ -55,7 +60,7 @@ def test_each_kind_of_misbehaviour_gets_its_verdict(misbehaving, name):
         assert contest.broken_rule(text.parse(failure["board"])) is None
         assert failure["mistake"] is None
     assert "junk" not in out
-    assert "worker.py" not in out
+    assert "serve.py" not in out
 
 
 def test_a_failure_is_shrunk_explained_saved_and_tried_first(cli):
@@ -96,46 +101,47 @@ def test_unsteady_solvers_are_called_so(cli):
     assert "not deterministic" in out
 
 
-def test_no_accusation_for_one_stall_or_a_slow_first_call(cli, monkeypatch):
-    monkeypatch.setattr("bench.runners.session.FIRST_CALL_SECONDS", 5)
-    stall = "if len(calls) == 9 and not os.path.exists('once'): open('once', 'w'); time.sleep(9)"
+def test_one_stall_is_no_accusation(cli):
+    stall = "if len(calls) == 9 and not os.path.exists('once'): open('once', 'w'); time.sleep(999)"
     stalls = cli.solver("stalls", f"calls.append(1)\n{stall}\nreturn right(board)", "calls = []")
-    warms = cli.solver(
-        "warms", "time.sleep(pause.pop() if pause else 0)\nreturn right(board)", "pause = [0.8]"
-    )
-    cli("check", stalls, warms, "--boards", 100, "--time-limit", 0.3)
+    cli("check", stalls, "--boards", 40, "--cells", 100, "--time-limit", 0.3, "--jobs", 1)
     assert "repeated alone" in cli.solvers["stalls"]["notes"][0]
 
 
 @pytest.mark.parametrize(
-    ("compiling", "working", "limit", "verdict"), [(0.8, 0.45, 1, "ok"), (0.01, 9, 0.2, "timeout")]
+    ("calls_before", "during", "verdict"),
+    [(0, "nullcontext()", None), (1, "nullcontext()", "timeout"), (1, "compiler_lock()", None)],
+    ids=["a first call", "a later call", "late compilation"],
 )
-def test_late_compilation_is_charged_to_no_board(
-    cli, monkeypatch, short_first_call, compiling, working, limit, verdict
-):
-    monkeypatch.setattr("bench.diagnose.blow_up._SECONDS", 0.05)  # it sleeps, and will reach no cap
-    body = f"""if 2 in board.starts:
-    until = time.monotonic() + {compiling}
-    while time.monotonic() < until:
-        numba.njit(lambda: 1)()
-    time.sleep({working})
+def test_which_seconds_are_charged_to_a_board(cli, monkeypatch, calls_before, during, verdict):
+    """The clock stands still, but for three seconds that pass while the solver waits for them."""
+    ticks = []
+
+    def clock():
+        if (cli.folder / "waiting").exists() and len(ticks) < 6:
+            ticks.append(0.5)
+        elif ticks:
+            (cli.folder / "go on").touch()
+        return sum(ticks)
+
+    prelude = """from contextlib import nullcontext
+def compiler_lock():
+    from numba.core.compiler_lock import global_compiler_lock
+    return global_compiler_lock"""
+    body = f"""with {during} if board.jumps else nullcontext():
+    while board.jumps and not os.path.exists('go on'): open('waiting', 'w'); time.sleep(0.01)
 return right(board)"""
-    cli.write("cases/a.in", "1 1\n3 99\n50 40\n")
-    cli.write("cases/b.in", "1 1\n2 99\n50 40\n")
-    late = cli.solver("late", body, "import numba")
-    cli(
-        "check",
-        late,
-        "--cases",
-        "cases",
-        "--time-limit",
-        limit,
-        "--no-repair",
-        "--jobs",
-        1,
-        status=verdict != "ok",
-    )
-    assert cli.solvers["late"]["verdict"] == verdict
+    monkeypatch.chdir(cli.folder)
+    monkeypatch.setattr("bench.runners.worker_handle.monotonic", clock)
+    monkeypatch.setattr("bench.runners.session.FIRST_CALL_SECONDS", 5)
+    with Workspace() as workspace:
+        solver = Resolver(workspace, print).only(cli.solver("mine", body, prelude), "the test")
+        runner = LoadedModule(solver, workspace, Limits(time=1)).runners["call"]
+        for _ in range(calls_before):
+            assert fault_on(Board.from_jumps({}), runner) is None
+        fault = fault_on(Board.from_jumps({2: 99}), runner)
+        runner.stop()
+    assert (fault and fault.verdict) == verdict
 
 
 def test_solve_batch_is_checked_too(cli):

@@ -7,8 +7,8 @@ import pytest
 
 from bench.runners.findings import fault_on
 from bench.runners.interface import Limits
-from bench.solvers.arguments import Resolver
 from bench.submissions.loading import load_solver
+from bench.submissions.resolver import SubmissionResolver
 from bench.system.workspace import Workspace
 from generators import Batch, Board
 
@@ -61,8 +61,8 @@ def board(number):
 
 
 @pytest.fixture(scope="module")
-def opened(tmp_path_factory):
-    folder, found = tmp_path_factory.mktemp("screening"), {}
+def opened(shared_cli):
+    folder, found = shared_cli.folder, {}
     with ExitStack() as stack:
         workspace = stack.enter_context(Workspace())
         for name, (program, branch) in FORMS.items():
@@ -71,7 +71,7 @@ def opened(tmp_path_factory):
             )
             (folder / name).write_text(program.format("".join(tricks)), "utf-8")
             if shutil.which(TOOLS.get(name, "sh")):
-                (solver,) = Resolver(print).solvers([folder / name])
+                (solver,) = SubmissionResolver(None, print).solvers([folder / name])
                 found[name] = load_solver(solver, workspace, Limits(time=60, memory=48))
                 stack.callback(found[name].stop)
         yield found
@@ -83,7 +83,7 @@ def test_a_fault_on_a_few_boards_is_not_screened_away(opened, monkeypatch, name,
         pytest.skip(f"{TOOLS[name]} is not on the PATH")
     monkeypatch.setattr("bench.submissions.warm._WARM_SECONDS", 60)
     screened = opened[name].quick_runner(0)
-    assert screened.answer(Batch.from_boards([board(0)] * 2)).quick_runner == 2
+    assert screened.answer(Batch.from_boards([board(0)] * 2)).screened == 2
     fault = fault_on(board(1 + list(TRICKS[name]).index(trick)), screened)
     screened.stop()
     assert fault.verdict in (["memory"] if trick == "memory" else ["wrong", "crash"])

@@ -59,7 +59,7 @@ def test_an_answer_is_a_plain_integer_before_the_timer_stops(monkeypatch, mode, 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the processor clock")
 def test_a_child_turns_the_processor_clock_off_and_its_memory_counts():
     script = """import os, time
-from bench.runners.process import posix
+from bench.system import posix
 posix.adopt_orphans()
 assert posix.outside_help() is not None
 ready, tell = os.pipe()
@@ -72,7 +72,7 @@ if not os.fork():
 os.wait(), os.read(ready, 1)
 print(posix.outside_help(), posix.bytes_of_descendants(os.getpid()) >> 20 >= 50, flush=True)
 """
-    root = os.path.dirname(posix.__file__) + "/../../.."  # noqa: PTH120
+    root = os.path.dirname(posix.__file__) + "/../.."  # noqa: PTH120
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], cwd=root, **pipes) as process:
         assert process.stdout.readline() == b"None True\n"

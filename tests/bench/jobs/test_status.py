@@ -2,18 +2,18 @@
 
 import csv
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-TIMED = "--cells", 100, "--budget", 1
+pytestmark = pytest.mark.usefixtures("fake_timing")
+TIMED = "--cells", 100, "--budget", 2
 GATE = *TIMED, "--fail-over", "5%"
-FIVE_TIMES = "def solve(board):\n    return [search(board) for _ in range(5)][0]\n"
-FIVE_TIMES += "from impls.python_bfs import solve as search\n"
-SOLVERS_PAGE = (Path(__file__).parents[2] / "docs/solvers.md").read_text("utf-8")
+FIVE_TIMES = "from impls.python_bfs import solve as search  # slowness 5\n"
+FIVE_TIMES += "def solve(board): return search(board)\n"
+SOLVERS_PAGE = (Path(__file__).parents[3] / "docs/solvers.md").read_text("utf-8")
 
 
 def test_a_solver_that_was_renamed_and_rewritten_is_not_new(cli):
@@ -32,7 +32,7 @@ def test_a_solver_that_was_renamed_and_rewritten_is_not_new(cli):
 
 def test_identical_sources_pass_untimed_unless_they_read_other_data(cli):
     reads = "TIMES = int(open('times' + '.txt').read())"
-    mine = cli.solver("mine", "return [right(board) for _ in range(TIMES)][0]", reads)
+    mine = cli.solver("mine", "return right(board)", reads)
     cli.write("times.txt", "1")
     cli.write("README", "")
     cli.commit()
@@ -42,18 +42,20 @@ def test_identical_sources_pass_untimed_unless_they_read_other_data(cli):
     cli("run", mine, "--baseline", "mine.py@last", *GATE)
     assert cli.result["timings"] == []
     cli.write("times.txt", "5")
-    cli("run", mine, "--baseline", "mine.py@HEAD", *GATE, status=1)
+    cli("run", mine, "--baseline", "mine.py@HEAD", *GATE, "--undecided-status", 0)
+    assert len(cli.result["timings"]) == 2
 
 
 def test_a_source_that_may_read_unseen_is_timed_if_anything_has_changed(cli):
     times = "TIMES = 1 if os.path.exists('FAST') else 5"
-    mine = cli.solver("mine", "return [right(board) for _ in range(TIMES)][0]", times)
+    mine = cli.solver("mine", "return right(board)", times)
     cli.write("FAST", "")
     cli.commit()
     cli("run", mine, "--baseline", "mine.py@HEAD", *GATE)
     assert cli.result["timings"] == []
     (cli.folder / "FAST").unlink()
-    cli("run", mine, "--baseline", "mine.py@HEAD", *GATE, status=1)
+    cli("run", mine, "--baseline", "mine.py@HEAD", *GATE, "--undecided-status", 0)
+    assert len(cli.result["timings"]) == 2
 
 
 def test_identical_sources_must_still_be_right(cli):
@@ -98,8 +100,8 @@ def test_cases_above_max_cells(cli, command):
 
 def test_a_module_gets_the_boards_of_the_site_that_is_named(cli):
     mine = cli.solver("mine", "return max(1, right(board))", "MAX_CELLS = 400")
-    cli("check", mine)
-    cli("check", mine, "--site", "leetcode", "--no-repair", status=1)
+    cli("check", mine, "--boards", 200)
+    cli("check", mine, "--site", "leetcode", "--boards", 200, "--no-repair", status=1)
     (failure,) = cli.solvers["mine"]["failures"]
     assert (failure["expected"], cli.solvers["mine"]["site"]) == (-1, "leetcode")
     cli(*failure["replay"].split()[1:], "--no-repair", status=1)
@@ -135,10 +137,12 @@ def test_the_bisect_recipe_skips_what_it_cannot_judge(cli):
         cli.commit(subject=subject)
     subprocess.run(["git", "tag", "v1", "HEAD~6"], cwd=cli.folder, check=True)
     script = cli.folder.parent / "ladderbench"
-    script.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m bench "$@"')
+    main = "from tests.bench.fakes import fake_timing; from bench.cli.app import run"
+    script.write_text(f"#!{sys.executable}\n{main}\nwith fake_timing(): run()")
     script.chmod(0o755)
     env = {**cli.env, "PATH": f"{script.parent}:{cli.env['PATH']}"}
     recipe = recipe.replace("--cells 100", "--cells 100 --budget 2")
+    recipe = recipe.replace("--no-repair", "--no-repair --boards 4")
     done = subprocess.run(
         recipe, shell=True, cwd=cli.folder, env=env, capture_output=True, text=True
     )

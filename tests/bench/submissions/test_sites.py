@@ -11,8 +11,8 @@ from dataclasses import replace
 
 import pytest
 
-from bench.solvers.arguments import Resolver
 from bench.submissions.languages import BY_SUFFIX
+from bench.submissions.resolver import SubmissionResolver
 from generators import reference, sites
 
 pytestmark = pytest.mark.usefixtures("no_sanitizers")
@@ -120,7 +120,7 @@ def test_a_solutions_own_tests_are_no_submission(checked):
 )  # fmt: skip
 def test_a_file_that_has_both_a_sites_function_and_ours(tmp_path, name, source, site, expected):
     (tmp_path / name).write_text(source)
-    (solver,) = Resolver(print, site).solvers([tmp_path / name])
+    (solver,) = SubmissionResolver(None, print, site).solvers([tmp_path / name])
     assert solver.site == expected
 
 

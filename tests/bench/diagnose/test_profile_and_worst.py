@@ -7,8 +7,11 @@ import pytest
 
 from bench import api
 from bench.boards.mutation import mutate
+from bench.boards.plan import Plan
 from bench.diagnose.fuzzer import TOTAL, Fuzzer
+from bench.diagnose.worst_board import WorstBoardSearch
 from generators import contest, families, text
+from tests.bench.fakes import FakeRunner, FakeSolver
 
 pytestmark = pytest.mark.usefixtures("no_sanitizers")
 COUNTING = """for _ in range(board.cells):
@@ -56,12 +59,17 @@ def test_a_wrong_solver_is_reported_as_a_check_would():
     assert "expected " in str(result)
 
 
+def test_the_search_finds_a_cliff():
+    runner = FakeRunner(seconds=lambda board: 0.03 if len(board.snakes) >= 14 else 0.001)
+    loaded = FakeSolver(mode="call", runner=runner)
+    worst = WorstBoardSearch([loaded], Plan(sizes=(100,)), runner.clock).run(None, 5, print)
+    assert len(text.parse(worst.board).snakes) >= 14
+    assert worst.times_typical == pytest.approx(30, rel=0.1)
+
+
 def test_the_worst_boards_are_saved_for_other_commands(cli):
-    body = "time.sleep(0.003 * (len(board.snakes) >= 14))\nreturn right(board)"
-    cli("worst", cli.solver("mine", body), "--budget", 2, "--out", "slow")
-    worst = cli.solvers["mine"]["worst"]
-    assert len(text.parse(worst["board"]).snakes) >= 14
-    assert (cli.folder / "slow/worst-1.in").read_text() == worst["board"]
+    cli("worst", cli.solver("mine", "return right(board)"), "--budget", 0.5, "--out", "slow")
+    assert (cli.folder / "slow/worst-1.in").read_text() == cli.solvers["mine"]["worst"]["board"]
     cli("profile", "mine.py", "--cases", "slow")
     assert "is there already" in cli("worst", "mine.py", "--out", "slow", status=2).stderr
 

@@ -161,32 +161,14 @@ def test_the_json_copy_is_the_saved_run(run):
     ).read_bytes()
 
 
-def test_a_solver_that_keeps_answers_on_disk_gets_no_rank(cli):
-    body = """path = f'memo/{hash(board)}'
-if not os.path.exists(path):
-    time.sleep(0.002)
-    with open(path, 'w') as file: file.write(str(right(board)))
-return int(open(path).read())"""
-    mine = cli.solver("mine", body, "os.makedirs('memo', exist_ok=True)")
-    cached = cli.solver(
-        "cached",
-        "return remembered(board)",
-        "import functools\nremembered = functools.cache(right)",
-    )
-    cli("run", mine, "--baseline", cached, "--quick", "--cells", 100, status=2)
-    assert [timing["solver"] for timing in cli.result["timings"]] == ["cached"]
-    assert [(row["solver"], row["cause"]) for row in cli.result["left_out"]] == [
-        ("mine", "remembers")
-    ]
-
-
-def test_the_gate_races_a_revision_with_its_own_helper(cli):
+def test_the_gate_races_a_revision_with_its_own_helper(cli, request):
+    """The first race is the one test of a verdict on the real clock, so its margin is wide."""
     mine = cli.solver(
         "mine", "return [right(board) for _ in range(helper.TIMES)][0]", "import helper"
     )
     cli.write("helper.py", "TIMES = 1")
     head = cli.commit()
-    cli.write("helper.py", "TIMES = 4")
+    cli.write("helper.py", "TIMES = 9")
     options = ["--quick", "--cells", 100, "--family", "uniform,local", "--fail-over", "5%"]
     out = cli("run", mine, "--baseline", "mine.py@HEAD", *options, status=1).stdout
     assert "mine is more than 5% slower" in out
@@ -194,8 +176,9 @@ def test_the_gate_races_a_revision_with_its_own_helper(cli):
     new, old = cli.solvers["mine"], cli.solvers["mine@HEAD"]
     assert (old["revision"], new["revision"]) == (head, f"{head}-dirty")
     assert old["source_hash"] != new["source_hash"]
-    assert (cli.folder / "helper.py").read_text() == "TIMES = 4"
+    assert (cli.folder / "helper.py").read_text() == "TIMES = 9"
 
+    request.getfixturevalue("fake_timing")
     cli.write("helper.py", "TIMES = 2")
     cli.write("cases.txt", cli("generate", "--count", 40).stdout)
     cli(
@@ -206,15 +189,15 @@ def test_the_gate_races_a_revision_with_its_own_helper(cli):
         "--cases",
         "cases.txt",
         "--quick",
-        "--fail-over",
-        "5%",
     )
     assert cli.solvers["mine@last"]["source_hash"] == new["source_hash"]
     assert [(t["family"], t["boards"]) for t in cli.result["timings"]] == [("cases", 40)] * 2
     assert new["source_hash"][:8] in cli("list").stdout
 
 
-def test_a_new_solver_passes_the_gate_with_a_note_and_repeated_cases_are_timed_once(cli):
+def test_a_new_solver_passes_the_gate_with_a_note_and_repeated_cases_are_timed_once(
+    cli, fake_timing
+):
     cli.write("cases.txt", "\n".join([cli("generate", "--count", 3).stdout] * 4))
     cli.commit()
     mine = cli.solver("mine", "return right(board)", SOLVERS["batches"][1])

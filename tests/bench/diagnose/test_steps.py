@@ -9,9 +9,9 @@ import pytest
 from bench import api
 from bench.diagnose.steps.divergence import first_wrong_step
 from bench.runners.interface import Limits
-from bench.solvers.arguments import Resolver
 from bench.submissions.languages import tree_of
 from bench.submissions.loading import load_solver
+from bench.submissions.resolver import SubmissionResolver
 from bench.system.workspace import Workspace
 from generators import Board, reference
 
@@ -28,9 +28,9 @@ IGNORING_SNAKES = {  # the right text, the wrong one, and the tool
 
 def step_of(path, board, got):
     with Workspace() as workspace:
-        solver = Resolver(print, None, workspace).only(path, "the test")
+        solver = SubmissionResolver(workspace, print).only(path, "the test")
         loaded = load_solver(solver, workspace, Limits())
-        return first_wrong_step(loaded, tree_of(solver.snapshot), board, got, loaded.folder())
+        return first_wrong_step(loaded, tree_of(solver.snapshot), board, got)
 
 
 @pytest.mark.parametrize("name", IGNORING_SNAKES)
