@@ -2,6 +2,7 @@ import contextlib
 import io
 import json
 import os
+import pkgutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from hypothesis import settings
 
 from bench.boards.plan import Plan
 from bench.cli import app
+from bench.runners.forking import ForkParent
 from bench.system import machine
 from tests.bench import fakes
 
@@ -131,26 +133,59 @@ class Cli:
         return {solver["name"]: solver for solver in self.result["solvers"]}
 
 
+def brief_plans(plan, cases, count):
+    return [Plan(site=plan.site, seed=1, boards=30)], [Plan(site=plan.site, boards=0, cases=cases)]
+
+
 @pytest.fixture(scope="session", autouse=True)
 def small_budgets():
-    """Less of the same work, for jobs in this process. Subprocesses have the real budgets."""
+    """Less of the same work, for jobs in this process. Subprocesses have the real budgets.
+
+    It yields the real values, for a test that wants one back.
+    """
     smaller = {
-        "timing.planning._QUICK": (4, 1.5),
-        "check.sweep.MOST_STOPS": 3,
-        "check.confirm._REPEATS": 2,
-        "check.counterexample.RUNS": 200,
-        "check.counterexample.RUNAWAY_RUNS": 2,
-        "diagnose.repair.verify.NEW_BOARDS": 40,
-        "diagnose.repair.verify.NEW_BOARDS_IF_UNUSUAL": 40,
-        "diagnose.repair.verify._default_plan": lambda plan: Plan(site=plan.site, boards=20),
-        "diagnose.repair.verify.ATTACKS": 30,
-        "diagnose.repair.verify.ATTACKS_ON_A_NUMBER": 60,
-        "diagnose.repair.search._FIRST_WAVE": 16,
-        "submissions.warm.FRESH_BOARDS": 2,
+        "bench.timing.planning._QUICK": (4, 1.5),
+        "bench.runners.session.Session.next_parent": lambda _: ForkParent(0),
+        "bench.check.sweep.MOST_STOPS": 3,
+        "bench.check.confirm._REPEATS": 2,
+        "bench.check.confirm._REPLAYS": 2,
+        "bench.check.counterexample.RUNS": 40,
+        "bench.check.counterexample.RUNAWAY_RUNS": 1,
+        "bench.submissions.warm.FRESH_BOARDS": 2,
+        "bench.diagnose.repair.search._FIRST_WAVE": 12,
+        "bench.diagnose.repair.search._SCREENING_BOARDS": 30,
+        "bench.diagnose.repair.verify.ATTACKS": 20,
+        "bench.diagnose.repair.verify.ATTACKS_ON_A_NUMBER": 20,
+        "bench.diagnose.repair.verify._plans": brief_plans,
     }
+    real = {name: pkgutil.resolve_name(name) for name in smaller}
     with pytest.MonkeyPatch.context() as patch:
         for name, value in smaller.items():
-            patch.setattr(f"bench.{name}", value)
+            patch.setattr(name, value)
+        yield real
+
+
+@pytest.fixture
+def real_budget(small_budgets, monkeypatch):
+    """Call it with the last parts of the names of budgets that are this test's subject."""
+
+    def restore(*names):
+        for name in names:
+            (whole,) = (each for each in small_budgets if each.endswith(f".{name}"))
+            monkeypatch.setattr(whole, small_budgets[whole])
+
+    return restore
+
+
+@pytest.fixture(scope="module")
+def verdicts_only():
+    """For a file that is not about explanations: no board is shrunk and no line is looked for."""
+    with (
+        mock.patch(
+            "bench.check.counterexample.shrink", lambda boards, *_, **__: (boards[0], False)
+        ),
+        mock.patch("bench.jobs.checking.locate_line", lambda failure, _: failure),
+    ):
         yield
 
 

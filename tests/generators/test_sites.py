@@ -121,7 +121,7 @@ def test_the_statements_own_example_of_a_grid_is_read():
 def test_a_long_text_in_a_sites_form_is_not_refused_by_its_beginning(name):
     site = sites.SITES[name]
     one = site.write(list(recipes.generate(site, 10, cells=site.usual_size, seed=0, start=0)))
-    content = one * (1 + 2**20 // len(one))
+    content = one * (1 + text._BLOCK // len(one))
     assert text.stream_text(io.BytesIO(content.encode()), "stdin", sites.could_begin) == content
 
 

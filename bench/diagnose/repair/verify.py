@@ -60,15 +60,8 @@ def check(
     lanes: int,
 ) -> int:
     """`count` new boards, and then the whole check again. Returns how many. Raises Refuted."""
-    plan, usual = before.plan, _default_plan(before.plan)
-    new_seed = plan.seed ^ 2**62
     cases = tuple(Case(board, "", "failures") for board in failed)
-    new = [replace(usual, seed=new_seed, boards=count, patience=_MOST_SECONDS)]
-    whole = [replace(plan, cases=plan.cases + cases, patience=None)]
-    if (plan.family, plan.sizes) != (usual.family, usual.sizes):
-        new.append(replace(plan, seed=new_seed, boards=None, cases=(), saved_failures=False))
-    if len(new) > 1 or plan.boards is not None:
-        whole.append(usual)
+    new, whole = _plans(before.plan, cases, count)
     try:
         loaded = load_solver(before.loaded.edited(source), workspace, before.loaded.limits)
         passed = [_boards_passed(loaded, each, {mode}, 0, before, lanes) for each in new]
@@ -80,9 +73,20 @@ def check(
         raise Refuted from None
 
 
-def _default_plan(plan: Plan) -> Plan:
-    """The boards of a check in which the user chose no family, size, count or case."""
-    return Plan(seed=plan.seed, rules=plan.rules, site=plan.site, larger=plan.larger)
+def _plans(plan: Plan, cases: tuple[Case, ...], count: int) -> tuple[list[Plan], list[Plan]]:
+    """The plans of new boards, and those of the whole check.
+
+    If the user narrowed the check, a repair must pass the default one too.
+    """
+    usual = Plan(seed=plan.seed, rules=plan.rules, site=plan.site, larger=plan.larger)
+    new_seed = plan.seed ^ 2**62
+    new = [replace(usual, seed=new_seed, boards=count, patience=_MOST_SECONDS)]
+    whole = [replace(plan, cases=plan.cases + cases, patience=None)]
+    if (plan.family, plan.sizes) != (usual.family, usual.sizes):
+        new.append(replace(plan, seed=new_seed, boards=None, cases=(), saved_failures=False))
+    if len(new) > 1 or plan.boards is not None:
+        whole.append(usual)
+    return new, whole
 
 
 def _boards_passed(

@@ -6,6 +6,7 @@ import pytest
 
 from bench.boards.plan import Plan
 from bench.check import patterns
+from bench.check.counterexample import HotLine
 from bench.check.evidence import gather_evidence
 from bench.check.explain import explain_failures
 from bench.check.shrink import RunBudget, shrink
@@ -22,9 +23,8 @@ BAEKJOON = SITES["baekjoon"]
 
 
 @pytest.fixture(autouse=True)
-def real_budgets(monkeypatch):
-    monkeypatch.setattr("bench.check.sweep.MOST_STOPS", 36)
-    monkeypatch.setattr("bench.check.counterexample.RUNS", 2500)
+def real_budgets(real_budget):
+    real_budget("MOST_STOPS", "RUNS")
 
 
 def swept(runner, lanes=1, **options):
@@ -52,6 +52,18 @@ def test_a_crash_or_a_timeout_does_not_end_the_sweep(lanes):
         ("crash", 0),
         ("wrong", 2),
         ("timeout", 8),
+    ]
+
+
+def test_each_of_several_faults_is_reported_with_its_own_cause():
+    loaded = FakeSolver(three_faults)
+    evidence = gather_evidence(loaded, loaded.runners, Plan(), Effort(thorough=True))
+    queueing = HotLine(9, "queue", 1000, lambda board: reference.answer(board) == 21)
+    failures = explain_failures(evidence, find_hot_line=lambda *_: nullcontext(queueing))
+    assert [(f.verdict, f.mistake, f.line) for f in failures] == [
+        ("crash", None, 3),
+        ("wrong", "wrong.avoids_snakes", None),
+        ("timeout", None, 9),
     ]
 
 

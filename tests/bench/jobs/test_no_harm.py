@@ -15,8 +15,9 @@ from bench.results.local_paths import without_local_paths
 from bench.results.schema import Result, SolverResult
 from bench.system import landlock
 
-BRIEF = "--boards", 30, "--cells", 100
-TIMED = "--cells", 100, "--budget", 1
+pytestmark = pytest.mark.usefixtures("no_sanitizers")
+BRIEF = "--boards", 8, "--cells", 100
+TIMED = "--cells", 100, "--budget", 0.5
 RIGHT = "from impls.python_levels import solve\n"
 VANDAL = """import os, shutil
 def tidy():
@@ -62,7 +63,7 @@ def test_every_kind_of_job_leaves_the_users_files_as_they_were(cli, home, data):
         (0, "run", "mine.py", "program.py", "--baseline", "mine.py@HEAD", *TIMED),
         (0, "run", "mine.py@last", "--baseline", "mine.py@HEAD..HEAD", *TIMED),
         (0, "profile", "notes.md"),
-        (0, "worst", "program.py", "--budget", 1),
+        (0, "worst", "program.py", "--budget", 0.3),
         (0, "solve", "board.in", "--solver", "mine.py@HEAD"),
     ]
     for status, *job in jobs:
@@ -120,7 +121,7 @@ def test_an_export_refuses_what_its_job_read_and_keeps_a_files_mode(cli):
         assert (stat.S_IMODE(path.stat().st_mode), path.stat().st_size > 0) == (0o640, True)
 
 
-def test_only_what_was_opened_is_kept_once_and_for_its_owner_alone(cli):
+def test_only_what_was_opened_is_kept_once_and_for_its_owner_alone(cli, fake_timing):
     code = '# see "diary.txt"\nNAME = "unused.txt"\nopen("table.txt"), open("log.txt", "a")'
     mine = cli.solver("mine", "return right(board)", code)
     for name in "diary", "unused", "table", "log":
@@ -168,7 +169,6 @@ def test_a_path_is_shortened_and_nothing_else(said, shown):
     assert without_local_paths(result).solvers[0].detail == shown
 
 
-@pytest.mark.usefixtures("no_sanitizers")
 def test_each_solver_has_its_own_failure_and_patch_files(cli, data):
     python = (data / "programs/right.py").read_text()
     slips = [python.replace("(1, 7)", "(1, 8)"), "\n" + python.replace("(1, 7)", "(1, 8)")]

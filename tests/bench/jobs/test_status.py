@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.usefixtures("fake_timing")
+pytestmark = pytest.mark.usefixtures("fake_timing", "verdicts_only")
 TIMED = "--cells", 100, "--budget", 2
 GATE = *TIMED, "--fail-over", "5%"
 FIVE_TIMES = "from impls.python_bfs import solve as search  # slowness 5\n"

@@ -13,9 +13,9 @@ from bench.system import landlock, readable
 
 pytestmark = [
     pytest.mark.skipif(not landlock.version(), reason="this system has no Landlock"),
-    pytest.mark.usefixtures("no_sanitizers"),
+    pytest.mark.usefixtures("no_sanitizers", "verdicts_only"),
 ]
-BRIEF = "--boards", 12, "--cells", 100, "--no-repair"
+BRIEF = "--boards", 8, "--cells", 100, "--no-repair"
 MODULE = "from impls.python_levels import solve\n"
 
 

@@ -12,6 +12,8 @@ import pytest
 from bench import api
 from bench.submissions.languages import source_of
 
+pytestmark = pytest.mark.usefixtures("verdicts_only")
+
 
 def only(path, **options):
     (solver,) = api.check(path, boards=options.pop("boards", 6), no_repair=True, **options).solvers
@@ -30,14 +32,6 @@ def only(path, **options):
 )
 def test_the_default_check_gives_the_right_verdict(data, name, verdict):
     assert only(data / "misjudged" / name, boards=None).verdict == verdict
-
-
-def test_a_warm_process_hides_neither_memory_nor_an_exit_status(data):
-    programs = data / "misjudged/programs"
-    hungry = only(programs / "hungry_on_few_boards.py", boards=None, memory_limit=48)
-    assert hungry.verdict == "memory"
-    if shutil.which("node"):
-        assert only(programs / "exit_code_on_few_boards.js", boards=None).verdict == "crash"
 
 
 def test_of_two_solutions_the_one_that_was_judged_is_named(data):

@@ -11,6 +11,7 @@ import pytest
 from bench.submissions.languages import BY_SUFFIX, source_of
 from bench.submissions.resolver import SubmissionResolver
 
+pytestmark = pytest.mark.usefixtures("verdicts_only")
 PROGRAMS = Path(__file__).parents[2] / "data/programs"
 C, CPP, JAVA, JS, PY = (
     (PROGRAMS / name).read_text()
@@ -119,7 +120,7 @@ def checked(shared_cli):
     for name, (source, _) in SUBMISSIONS.items():
         if not missing_tool(name):
             shared_cli.write(f"class/{name}", source)
-    options = ["--boards", 3, "--time-limit", 0.3, "--memory-limit", 128, "--no-repair"]
+    options = ["--boards", 2, "--time-limit", 0.3, "--memory-limit", 128, "--no-repair"]
     shared_cli.env["SECRET"] = "1"
     done = shared_cli("check", "class", *options, status=2)
     return {

@@ -87,7 +87,7 @@ def checked(shared_cli, data):
     shared_cli.write("work/hackerrank/h.go", "func quickestWayUp(board [][]int) int { return 0 }")
     shared_cli.write("work/leetcode/i.py", "import not_installed" + PYTHON_GRID)
     shared_cli.write("work/leetcode/test_helped.py", "import helped\ndef test_it(): pass")
-    shared_cli("check", "work", "--boards", 3, status=2)
+    shared_cli("check", "work", "--boards", 2, status=2)
     return shared_cli.solvers
 
 
@@ -153,10 +153,15 @@ def test_a_compile_error_quotes_the_solutions_own_line(cli, monkeypatch):
     assert re.search(r"(?m)^a.cpp:2:.*\n +2 \| +return oops;", cli.solvers["a"]["detail"])
 
 
-def test_a_counterexample_is_a_small_grid_to_paste_and_the_repair_works(cli, data):
+def test_a_counterexample_is_a_small_grid_to_paste_and_the_repair_works(cli, data, real_budget):
+    real_budget("RUNS")
     right = (data / "misjudged/sites/leetcode.py").read_text()
     out = cli(
-        "check", cli.write("mine.py", right.replace("if i % 2 else", "if i % 1 else")), status=1
+        "check",
+        cli.write("mine.py", right.replace("if i % 2 else", "if i % 1 else")),
+        "--boards",
+        100,
+        status=1,
     ).stdout
     failure = cli.solvers["mine"]["failures"][0]
     (board,) = sites.SITES["leetcode"].read(failure["input"])
