@@ -1,29 +1,23 @@
-import contextlib
-import io
-import json
 import os
 import pkgutil
-import subprocess
-import sys
-import tempfile
 from pathlib import Path
 from unittest import mock
 
 import pytest
 from hypothesis import settings
 
+from bench import system
 from bench.boards.plan import Plan
-from bench.cli import app
-from bench.runners.forking import ForkParent
+from bench.runners.forking import WorkerStarter
 from bench.system import machine
+from bench.system.workspace import Workspace
 from tests.bench import fakes
+from tests.command_line import ROOT, Cli
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
-
-ROOT = Path(__file__).parents[1]
 
 
 def pytest_addoption(parser):
@@ -36,6 +30,9 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "shared_cli" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+    items.sort(
+        key=lambda item: item.nodeid.startswith("tests/bench/")
+    )  # so the longest start early
     if not config.option.toolchains:
         items[:] = [item for item in items if not item.get_closest_marker("toolchains")]
 
@@ -56,83 +53,6 @@ def pytest_configure(config):
         config.option.benchmark_disable = True
 
 
-class Cli:
-    """The real command line, in a folder of its own, with a scratch folder that can be watched."""
-
-    def __init__(self, base):
-        self.folder, self.scratch = base / "work", base / "scratch"
-        self.folder.mkdir()
-        self.scratch.mkdir()
-        self.env = {
-            **os.environ,
-            "PYTHONPATH": str(ROOT),
-            "TMPDIR": str(self.scratch),
-            "COLUMNS": "80",
-            "PYTHONDONTWRITEBYTECODE": "",  # or hundreds of processes would each compile the source
-        }
-
-    def start(self, *arguments, env=(), **options):
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-        command = [sys.executable, "-m", "bench", *map(str, arguments)]
-        env = {**self.env, **dict(env)}
-        return subprocess.Popen(command, cwd=self.folder, env=env, encoding="utf-8", **options)
-
-    def __call__(self, *arguments, status=0, stdin="", **options):
-        """It runs in this process, which is quicker, unless it needs surroundings of its own."""
-        if stdin or options:
-            process = self.start(*arguments, stdin=subprocess.PIPE, **options)
-            out, err = process.communicate(stdin, timeout=200)
-            returned = process.returncode
-        else:
-            returned, out, err = self._in_process(arguments)
-        assert returned == status, f"{out}\n{err}"
-        assert "Traceback" not in err
-        assert not list(self.scratch.iterdir())
-        return subprocess.CompletedProcess(arguments, status, out, err)
-
-    def _in_process(self, arguments):
-        streams = {
-            name: io.TextIOWrapper(io.BytesIO(), "utf-8") for name in ("stdin", "stdout", "stderr")
-        }
-        with (
-            contextlib.chdir(self.folder),
-            mock.patch.dict(os.environ, self.env),
-            mock.patch.object(tempfile, "tempdir", str(self.scratch)),
-            mock.patch.multiple(sys, argv=["ladderbench", *map(str, arguments)], **streams),
-        ):
-            status = app.status()
-        out, err = (streams[name].detach().getvalue().decode() for name in ("stdout", "stderr"))
-        return status, out, err
-
-    def write(self, name, content):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return name
-
-    def solver(self, name, body, prelude=""):
-        """A module solver whose `solve` is `body`, where `right(board)` is the right answer."""
-        head = f"import os, sys, time\nfrom impls.python_levels import solve as right\n{prelude}\n"
-        lines = "".join(f"    {line}\n" for line in body.splitlines())
-        return self.write(f"{name}.py", f"{head}def solve(board):\n{lines}")
-
-    def commit(self, folder=None, subject="all"):
-        """Commit the whole folder with git, and return the commit."""
-        git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.com"]
-        git += ["-C", folder or self.folder]
-        for command in ["init", "-q"], ["add", "."], ["commit", "-qm", subject]:
-            subprocess.run([*git, *command], check=True)
-        return subprocess.check_output([*git, "rev-parse", "HEAD"], text=True).strip()
-
-    @property
-    def result(self):
-        return json.loads(max((self.folder / ".bench/runs").glob("*.json")).read_bytes())
-
-    @property
-    def solvers(self):
-        return {solver["name"]: solver for solver in self.result["solvers"]}
-
-
 def brief_plans(plan, cases, count):
     return [Plan(site=plan.site, seed=1, boards=30)], [Plan(site=plan.site, boards=0, cases=cases)]
 
@@ -145,7 +65,8 @@ def small_budgets():
     """
     smaller = {
         "bench.timing.planning._QUICK": (4, 1.5),
-        "bench.runners.session.Session.next_parent": lambda _: ForkParent(0),
+        "bench.jobs.profile._BOARDS_CHECKED": 4,
+        "bench.jobs.profile._MOST_BOARDS": 10,
         "bench.check.sweep.MOST_STOPS": 3,
         "bench.check.confirm._REPEATS": 2,
         "bench.check.confirm._REPLAYS": 2,
@@ -163,6 +84,28 @@ def small_budgets():
         for name, value in smaller.items():
             patch.setattr(name, value)
         yield real
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_fork_server():
+    """Checks in this process fork their workers from one server, and do not each start their own.
+
+    A worker gets the mark of its own job, so that job's janitor still clears up after it.
+    """
+    really_start = WorkerStarter.start
+
+    def start(self, folder, cwd, isolation, fork_parent):
+        is_plain = os.environ.get("PYTHONPATH") in (None, str(ROOT))
+        if not (fork_parent and fork_parent.number <= 0 and not fork_parent.libraries and is_plain):
+            return really_start(self, folder, cwd, isolation, fork_parent)
+        worker = really_start(shared, folder, cwd, isolation, fork_parent)
+        system.mark(worker.pid, self._workspace._mark)
+        return worker
+
+    with Workspace() as workspace, mock.patch.object(WorkerStarter, "start", start):
+        shared = WorkerStarter(workspace, threads=1)
+        workspace.closing.callback(shared.close)
+        yield
 
 
 @pytest.fixture

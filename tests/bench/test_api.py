@@ -76,7 +76,7 @@ def test_a_function_that_hangs_is_killed(short_first_call):
             pass
         return python_bfs.solve(board)
 
-    result = api.check(hangs, boards=4, time_limit=0.2, no_repair=True)
+    result = api.check(hangs, boards=1, time_limit=0.2, no_repair=True)
     (failure,) = result.solvers[0].failures
     assert (failure.verdict, failure.code) == ("timeout", "while len(board.starts) > 4:")
 

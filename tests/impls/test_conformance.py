@@ -115,7 +115,7 @@ for batch, expected in pickle.load(sys.stdin.buffer):
     for solver in jump_graph, numba_bfs, numba_bitboard:
         assert list(map(solver.solve, batch)) == expected
 """
-    settings = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CPU_NAME": "generic", "NUMBA_OPT": "0"}
+    settings = {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CPU_NAME": "generic", "NUMBA_OPT": "1"}
     env = {**os.environ, **settings, "NUMBA_CACHE_DIR": str(tmp_path)}
     root = Path(impls.__file__).parents[1]
     subprocess.run(

@@ -29,6 +29,7 @@ def boards(site, seed):
     return [pair for chunk in chunks for pair in zip(*chunk.load(), strict=True)]
 
 
+@pytest.mark.xdist_group("mistakes")  # they share their boards
 @pytest.mark.parametrize("name", [found.name for found in pkgutil.iter_modules(wrong.__path__)])
 def test_a_default_check_catches_it_on_every_seed(name, monkeypatch):
     mistake = import_module(f"impls.wrong.{name}")

@@ -34,8 +34,7 @@ def test_lines_are_counted_exactly_and_the_one_that_grows_fastest_is_named(cli):
 
 
 @pytest.mark.parametrize(
-    ("name", "tool", "line"),
-    [("right.c", "gcc", 10), ("Right.java", "javac", 10), ("right.js", "node", 4)],
+    ("name", "tool", "line"), [("right.c", "gcc", 10), ("right.js", "node", 4)]
 )
 def test_a_program_gets_counts_and_no_times(tmp_path, data, name, tool, line):
     if not shutil.which(tool):

@@ -52,9 +52,12 @@ def test_a_slip_is_repaired_in_each_language(cli, data, name):
         right_source += "static void push(void) {}\nvoid unused(void) { push(); }\n"
     lines = right_source.split("\n")
     source = "\n".join(lines).replace(right, wrong)
-    out = cli("check", cli.write(name, source), "--boards", 6, "--jobs", 1, status=1).stdout
+    out = cli(
+        "check", cli.write(name, source), "--boards", 6, "--site", "baekjoon", "--jobs", 1, status=1
+    ).stdout
     (solver,) = cli.solvers.values()
     repair = solver["failures"][0]["repair"]
+    assert solver["failures"][0]["divergence"] or name == "right.cpp"  # it never reaches the goal
     assert repair["new"] == lines[repair["line"] - 1]
     assert out.index("expected ") < out.index(f"{name}:{repair['line']}  - ")
     assert (cli.folder / name).read_text() == source

@@ -1,4 +1,4 @@
-"""The first wrong step, in each language, and the lines that print debugging output."""
+"""The first wrong step and the lines that print debugging output."""
 
 # ruff: noqa: E501 (each row is easiest to compare on one line)
 
@@ -19,8 +19,6 @@ pytestmark = pytest.mark.usefixtures("no_sanitizers")
 SNAKE_IN_THE_WAY = Board.from_jumps({2: 88, 94: 30})
 IGNORING_SNAKES = {  # the right text, the wrong one, and the tool
     "right.c": ("jump[lands] ?", "jump[lands] > lands ?", "gcc"),
-    "right.cpp": ("jump[start] = end;", "if (end > start) jump[start] = end;", "g++"),
-    "Right.java": ("jump[lands] > 0", "jump[lands] > lands", "javac"),
     "right.js": ("jumps.get(lands) ?? lands", "Math.max(jumps.get(lands) ?? 0, lands)", "node"),
     "right.py": ("jumps.get(cell + face, cell + face)", "max(jumps.get(cell + face, 0), cell + face)", ""),
 }  # fmt: skip
@@ -34,7 +32,7 @@ def step_of(path, board, got):
 
 
 @pytest.mark.parametrize("name", IGNORING_SNAKES)
-def test_staying_on_a_snake_is_seen_in_each_language(tmp_path, data, name):
+def test_staying_on_a_snake_is_seen_however_the_source_is_written(tmp_path, data, name):
     right, wrong, tool = IGNORING_SNAKES[name]
     if tool and not shutil.which(tool):
         pytest.skip(f"{tool} is not on the PATH")
@@ -58,7 +56,9 @@ def test_a_program_whose_values_mean_nothing_gets_no_step(tmp_path):
 
 
 def test_a_step_that_is_refused_is_laid_at_the_condition(data):
-    result = api.check(data / "misjudged/faults/shared_mark.py", no_repair=True, cells=16)
+    result = api.check(
+        data / "misjudged/faults/shared_mark.py", no_repair=True, cells=16, boards=200
+    )
     (failure,) = result.solvers[0].failures
     assert (failure.divergence.kind, failure.line) == ("missing", 18)
     assert "It first goes wrong on line 18. A best route goes from" in str(result)

@@ -142,7 +142,17 @@ def test_a_shared_report_holds_no_path_that_was_not_typed(cli, data):
     cli.write("lib/a.h", "#include <stdio.h>\nint printf;")
     cli.write("a.c", "#include <a.h>")
     solvers = "deep folder", "../outside.py", "slip.py", "a.c", data / "programs/right.c"
-    cli("check", *solvers, *BRIEF, "--cflags=-Ilib", "--json", "copy.json", status=1)
+    cli(
+        "check",
+        *solvers,
+        *BRIEF,
+        "--cflags=-Ilib",
+        "--site",
+        "baekjoon",
+        "--json",
+        "copy.json",
+        status=1,
+    )
     shared = [cli("report", "--format", form).stdout for form in ("markdown", "csv", "table")]
     shared += [(cli.folder / "copy.json").read_text(), cli("report", "--format", "html").stdout]
     for text in shared:

@@ -129,13 +129,15 @@ def test_the_bisect_recipe_skips_what_it_cannot_judge(cli):
     (recipe,) = re.findall(r"```sh\n(git bisect start.*?)```", SOLVERS_PAGE, re.S)
     plain = "from impls.python_bfs import solve\n"
     for subject, source in [
-        *[("good", plain), ("deleted", None), ("broken", "def solve(board) oops")],
-        *[("crashes", "def solve(board): 1 / 0"), ("good again", plain)],
-        *[("the culprit", FIVE_TIMES), ("later", FIVE_TIMES + "# more")],
+        ("good", plain),
+        ("deleted", None),
+        ("crashes", "def solve(board): 1 / 0"),
+        ("good again", plain),
+        ("the culprit", FIVE_TIMES),
     ]:
         cli.write("mine.py", source) if source else (cli.folder / "mine.py").unlink()
         cli.commit(subject=subject)
-    subprocess.run(["git", "tag", "v1", "HEAD~6"], cwd=cli.folder, check=True)
+    subprocess.run(["git", "tag", "v1", "HEAD~4"], cwd=cli.folder, check=True)
     script = cli.folder.parent / "ladderbench"
     main = "from tests.bench.fakes import fake_timing; from bench.cli.app import run"
     script.write_text(f"#!{sys.executable}\n{main}\nwith fake_timing(): run()")

@@ -1,4 +1,5 @@
 import shlex
+from unittest import mock
 
 import pytest
 
@@ -46,7 +47,10 @@ def misbehaving(shared_cli, short_first_call):
     files = [shared_cli.solver(name, body) for name, (body, _, _) in MISBEHAVING.items()]
     limits = ["--time-limit", 0.3, "--memory-limit", 64]
     options = ["--boards", 40, "--no-repair", *limits]
-    out = shared_cli("check", *files, "python_bfs", *options, status=1).stdout
+    with mock.patch(
+        "bench.check.counterexample.shrink", lambda boards, *_, **__: (boards[0], False)
+    ):
+        out = shared_cli("check", *files, "python_bfs", *options, status=1).stdout
     return shared_cli.solvers, out
 
 

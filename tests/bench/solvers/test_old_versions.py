@@ -83,13 +83,14 @@ class Project:
 @pytest.fixture
 def project(cli, monkeypatch):
     monkeypatch.chdir(cli.folder)
-    monkeypatch.setenv("PYTHONPATH", str(cli.folder))
     with Workspace() as workspace:
         yield Project(cli, workspace)
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_the_old_side_has_its_own_helper(project, cli, data, layout):
+def test_the_old_side_has_its_own_helper(project, cli, data, monkeypatch, layout):
+    if layout == "pythonpath":
+        monkeypatch.setenv("PYTHONPATH", str(cli.folder))
     prelude, helper = LAYOUTS[layout]
     mine = project.solver(prelude)
     cli.write("solvers/package/__init__.py", "__all__ = ['part']")

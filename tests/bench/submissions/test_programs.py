@@ -121,6 +121,7 @@ def checked(shared_cli):
         if not missing_tool(name):
             shared_cli.write(f"class/{name}", source)
     options = ["--boards", 2, "--time-limit", 0.3, "--memory-limit", 128, "--no-repair"]
+    options += ["--site", "baekjoon"]
     shared_cli.env["SECRET"] = "1"
     done = shared_cli("check", "class", *options, status=2)
     return {
