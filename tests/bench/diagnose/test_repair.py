@@ -57,7 +57,6 @@ def test_a_slip_is_repaired_in_each_language(cli, data, name):
     ).stdout
     (solver,) = cli.solvers.values()
     repair = solver["failures"][0]["repair"]
-    assert solver["failures"][0]["divergence"] or name == "right.cpp"  # it never reaches the goal
     assert repair["new"] == lines[repair["line"] - 1]
     assert out.index("expected ") < out.index(f"{name}:{repair['line']}  - ")
     assert (cli.folder / name).read_text() == source

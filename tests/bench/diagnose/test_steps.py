@@ -19,6 +19,8 @@ pytestmark = pytest.mark.usefixtures("no_sanitizers")
 SNAKE_IN_THE_WAY = Board.from_jumps({2: 88, 94: 30})
 IGNORING_SNAKES = {  # the right text, the wrong one, and the tool
     "right.c": ("jump[lands] ?", "jump[lands] > lands ?", "gcc"),
+    "right.cpp": ("jump[start] = end;", "if (end > start) jump[start] = end;", "g++"),
+    "Right.java": ("jump[lands] > 0", "jump[lands] > lands", "javac"),
     "right.js": ("jumps.get(lands) ?? lands", "Math.max(jumps.get(lands) ?? 0, lands)", "node"),
     "right.py": ("jumps.get(cell + face, cell + face)", "max(jumps.get(cell + face, 0), cell + face)", ""),
 }  # fmt: skip
