@@ -55,7 +55,7 @@ def pluralise(number: int, noun: str) -> str:
 
 
 def figure(value: float, digits: int = 3) -> str:
-    """So many significant digits, with no exponent."""
+    """Write a number with so many significant digits, and no exponent."""
     value = float(f"{value:.{digits}g}")
     decimals = max(0, digits - 1 - int(f"{value:e}".partition("e")[2]))
     return f"{value:,.{min(decimals, 7)}f}"

@@ -101,9 +101,9 @@ def _threads(flag: str, value: object) -> object:
 
 
 def _compiler_flags(flag: str, value: str) -> str:
-    from bench.submissions import flags
+    from bench.submissions import compiler_flags
 
-    flags.parse(flag, value)
+    compiler_flags.parse_flags(flag, value)
     return value
 
 

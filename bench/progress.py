@@ -9,7 +9,7 @@ if TYPE_CHECKING:
 
 
 class Progress:
-    """This one says nothing, as a library should. The command line has its own."""
+    """Hears how a job is going. This base class ignores it, and the command line shows it."""
 
     arguments: Sequence[str] = ()  # the command line that started the job, if one did
 

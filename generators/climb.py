@@ -12,7 +12,7 @@ import numpy as np
 
 from generators.board import Board
 from generators.dice import Dice, State, between
-from generators.lazy import jit
+from generators.lazy import lazy_jit
 from generators.reference import FAR, compiled_solver
 from generators.rules import CONTEST_CELLS, FACES, Cells
 
@@ -21,7 +21,7 @@ Jump = tuple[int, int]
 _GOAL = CONTEST_CELLS
 
 
-class Trait(IntEnum):
+class Objective(IntEnum):
     """A number to raise. The last three are about the first of the given jumps."""
 
     ROLLS = 0  # the answer
@@ -36,7 +36,7 @@ class Trait(IntEnum):
 
 def climb(
     dice: Dice,
-    trait: Trait,
+    trait: Objective,
     at_least: int,
     *,
     ladders: int,
@@ -72,7 +72,7 @@ def climb(
     return Board(_GOAL, starts[order], ends[order])
 
 
-@jit(nogil=True)
+@lazy_jit(nogil=True)
 def _fill(state: State, starts: Cells, ends: Cells, given: int, trait: int, at_least: int) -> None:
     """Place the jumps after the given ones, each where it loses no ground if that can be found."""
     best = min(at_least, _measure(starts[:given], ends[:given], trait))
@@ -91,7 +91,7 @@ def _fill(state: State, starts: Cells, ends: Cells, given: int, trait: int, at_l
                 break
 
 
-@jit(nogil=True)
+@lazy_jit(nogil=True)
 def _climb(
     state: State,
     starts: Cells,
@@ -122,7 +122,7 @@ def _climb(
     return best == at_least
 
 
-@jit()
+@lazy_jit()
 def _taken(starts: Cells, ends: Cells, cells: tuple[int, int], ignored: int) -> bool:
     """Whether any jump but the `ignored` one touches either cell."""
     for jump in range(len(starts)):
@@ -131,32 +131,32 @@ def _taken(starts: Cells, ends: Cells, cells: tuple[int, int], ignored: int) -> 
     return False
 
 
-@jit()
+@lazy_jit()
 def _moved(state: State, cell: int) -> int:
     """The same cell, one nearby, or any."""
     reach = (0, FACES, _GOAL)[between(state, 0, 2)]
     return between(state, max(2, cell - reach), min(_GOAL - 1, cell + reach))
 
 
-@jit()
+@lazy_jit()
 def _measure(starts: Cells, ends: Cells, trait: int) -> int:
     end, left = _distances(starts, ends)
     rolls = int(left[1])
     if rolls == FAR:
         return -FAR
-    if trait == Trait.ROLLS:
+    if trait == Objective.ROLLS:
         return rolls
-    if trait <= Trait.ROUTES:
+    if trait <= Objective.ROUTES:
         return _over_best_routes(end, left, trait)
-    if trait == Trait.QUEUE:
+    if trait == Objective.QUEUE:
         return _longest_queue(end)
-    if trait == Trait.REGRET:
+    if trait == Objective.REGRET:
         return int((starts[0] + FACES - 2) // FACES + left[ends[0]] - rolls)
     costs = int(rolls - _distances(starts[1:], ends[1:])[1][1])
-    return costs if trait == Trait.COSTS else abs(costs)
+    return costs if trait == Objective.COSTS else abs(costs)
 
 
-@jit()
+@lazy_jit()
 def _distances(starts: Cells, ends: Cells) -> tuple[Cells, Cells]:
     end, left = np.empty(_GOAL + 1, np.int32), np.empty(_GOAL + 1, np.int32)
     offsets = np.array([0, len(starts)])
@@ -164,11 +164,11 @@ def _distances(starts: Cells, ends: Cells) -> tuple[Cells, Cells]:
     return end, left
 
 
-@jit()
+@lazy_jit()
 def _over_best_routes(end: Cells, left: Cells, trait: int) -> int:
     """Follow every roll that brings the goal one nearer, counting routes or the fewest jumps."""
     value = np.full(_GOAL + 1, -1)
-    value[1] = trait == Trait.ROUTES
+    value[1] = trait == Objective.ROUTES
     queue = np.ones(_GOAL, np.int64)
     head, tail = 0, 1
     while head < tail:
@@ -179,18 +179,18 @@ def _over_best_routes(end: Cells, left: Cells, trait: int) -> int:
             if left[rests] != left[cell] - 1:
                 continue
             if value[rests] < 0:
-                value[rests] = 0 if trait == Trait.ROUTES else FAR
+                value[rests] = 0 if trait == Objective.ROUTES else FAR
                 queue[tail] = rests
                 tail += 1
-            if trait == Trait.ROUTES:
+            if trait == Objective.ROUTES:
                 value[rests] += value[cell]
             else:
-                counted = rests < lands if trait == Trait.SNAKES else rests > lands
+                counted = rests < lands if trait == Objective.SNAKES else rests > lands
                 value[rests] = min(value[rests], value[cell] + counted)
     return int(value[_GOAL])
 
 
-@jit()
+@lazy_jit()
 def _longest_queue(end: Cells) -> int:
     seen, queue = np.zeros(_GOAL + 1, np.bool_), np.ones(_GOAL + 1, np.int64)
     head, tail, longest = 0, 1, 0

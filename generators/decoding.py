@@ -21,7 +21,7 @@ def unix_lines(text: str) -> str:
 
 
 def _best_reading(data: bytes) -> "CharsetMatch":
-    """Code looks like noise beside prose, so no reading is refused for that, and UTF-8 wins."""
+    """Choose an encoding, preferring UTF-8. The threshold is off, as code looks like noise."""
     from charset_normalizer import from_bytes
 
     readings = from_bytes(data, threshold=inf)

@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from generators.lazy import jit
+from generators.lazy import lazy_jit
 
 State = NDArray[np.uint64]  # one word, in an array so that compiled code can advance it
 _Item = TypeVar("_Item")
@@ -19,20 +19,20 @@ def stream(seed: int, family: str, cells: int) -> np.uint64:
     return np.uint64(int.from_bytes(digest[:8], "little"))
 
 
-@jit()
+@lazy_jit()
 def _scramble(word: np.uint64) -> np.uint64:
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return word ^ (word >> np.uint64(31))
 
 
-@jit()
+@lazy_jit()
 def reseed(state: State, key: np.uint64, index: int) -> None:
     """Start on board `index`. Each board has dice of its own, so any range can be made alone."""
     state[0] = _scramble(key ^ _scramble(np.uint64(index)))
 
 
-@jit()
+@lazy_jit()
 def between(state: State, low: int, high: int) -> int:
     """A number from `low` to `high`, both included."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)

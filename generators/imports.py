@@ -19,7 +19,7 @@ _FOLDER_NAME = re.compile(r"""['"]([\w./ -]+)['"]""")
 
 
 @lru_cache(maxsize=32)
-def parse(source: str) -> ast.Module | None:
+def parse_python(source: str) -> ast.Module | None:
     """The syntax tree, or None if the source does not parse."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -29,7 +29,7 @@ def parse(source: str) -> ast.Module | None:
 
 
 def syntax_nodes(source: str) -> list[ast.AST]:
-    return list(ast.walk(tree)) if (tree := parse(source)) else []
+    return list(ast.walk(tree)) if (tree := parse_python(source)) else []
 
 
 def own_modules(path: Path, read: TextReader) -> dict[str, str]:

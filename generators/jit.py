@@ -162,7 +162,7 @@ def _is_library(module: str | None) -> bool:
 
 @cache
 def _sources_digest(path: Path) -> str:
-    """Of all that may be compiled into a function: numba itself looks only at its own file."""
+    """A hash of every source that may be compiled into a function, and not just its own file."""
     files = {path, *_GENERATORS.rglob("*.py")}
     if not path.is_relative_to(_GENERATORS):
         imported = own_modules(path, lambda file: _text(path.parent / file))

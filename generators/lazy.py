@@ -12,7 +12,7 @@ _listeners: list[Callable[[], None]] = []
 _loading = threading.RLock()
 
 
-def jit(**options: object) -> Callable[[_Function], _Function]:
+def lazy_jit(**options: object) -> Callable[[_Function], _Function]:
     def decorate(function: _Function) -> _Function:
         return cast(_Function, _Lazy(function, options))
 
@@ -40,7 +40,7 @@ class _Lazy:
 
     @property
     def _numba_type_(self) -> Any:
-        """numba asks for this when one compiled function calls another."""
+        """The function's numba type, which is asked for when compiled code calls it."""
         return self._load()._numba_type_
 
     def _load(self) -> Any:

@@ -16,7 +16,7 @@ _COMMENT = re.compile(r"(?:#|//).*")
 _REMARK = re.compile(r"([0-9]+(?: +[0-9]+)+) +((?:[-=<]{2}|=>|->|[(\u2190\u2192]|[^\W\d_]{2}).*)")
 _ONE_NUMBER = re.compile(r"-?[0-9]{1,9}")
 
-Line = tuple[int, str]  # its number from 0, and its text
+TextLine = tuple[int, str]  # its number from 0, and its text
 
 
 def boards(
@@ -49,9 +49,9 @@ def boards(
     raise strict_error
 
 
-def _runs_of_numbers(text: str, skipped: list[str]) -> Iterator[list[Line]]:
+def _runs_of_numbers(text: str, skipped: list[str]) -> Iterator[list[TextLine]]:
     """The stretches of lines that have no words between them."""
-    run: list[Line] = []
+    run: list[TextLine] = []
     for number, line in enumerate(map(str.strip, text.split("\n"))):
         if remark := _REMARK.fullmatch(line):
             line = remark[1]
@@ -65,10 +65,10 @@ def _runs_of_numbers(text: str, skipped: list[str]) -> Iterator[list[Line]]:
     yield run
 
 
-def _boards_in(run: list[Line], name: str, skipped: list[str]) -> Iterator[Board]:
+def _boards_in(run: list[TextLine], name: str, skipped: list[str]) -> Iterator[Board]:
     """A blank line may end a board, and must do so if another follows."""
     paragraphs = [list(lines) for full, lines in groupby(run, lambda line: bool(line[1])) if full]
-    lines: list[Line] = []
+    lines: list[TextLine] = []
     parts = 0
     for paragraph in paragraphs:
         if not lines and len(paragraph) == 1 and _ONE_NUMBER.fullmatch(paragraph[0][1]):
@@ -85,7 +85,7 @@ def _boards_in(run: list[Line], name: str, skipped: list[str]) -> Iterator[Board
             lines, parts = [], 0
 
 
-def _board(lines: list[Line], name: str, skipped: list[str]) -> Board:
+def _board(lines: list[TextLine], name: str, skipped: list[str]) -> Board:
     """A number on the line after a board could be half a jump, unless it is the board's answer."""
     try:
         return _read(lines, name)
@@ -99,7 +99,7 @@ def _board(lines: list[Line], name: str, skipped: list[str]) -> Board:
         return board
 
 
-def _read(lines: list[Line], name: str) -> Board:
+def _read(lines: list[TextLine], name: str) -> Board:
     first, by_number = lines[0][0], dict(lines)
     text = "\n".join(by_number.get(number, "") for number in range(first, lines[-1][0] + 1))
     return Reader(text, name, first + 1).board()

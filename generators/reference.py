@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from generators.board import Batch, Board
-from generators.lazy import jit
+from generators.lazy import lazy_jit
 from generators.rules import FACES, Cells, Numbers
 
 __all__ = ["Roll", "answer", "answers", "route"]
@@ -141,4 +141,4 @@ def _solve_each(
         found[board] = left[1] if left[1] < FAR else -1
 
 
-compiled_solver = jit(nogil=True)(_solve_each)
+compiled_solver = lazy_jit(nogil=True)(_solve_each)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from generators.board import Batch, trusted_batch
 from generators.contest import MOST_OF_A_KIND
 from generators.dice import between, reseed
-from generators.lazy import jit
+from generators.lazy import lazy_jit
 from generators.rules import CONTEST_CELLS, FACES, Cells, Numbers
 
 _END, _START = 1, 2
@@ -39,7 +39,7 @@ def scatter(
     return trusted_batch(cells, *arrays)
 
 
-@jit(nogil=True)
+@lazy_jit(nogil=True)
 def _scatter(
     key: np.uint64,
     cells: int,
@@ -77,7 +77,7 @@ def _scatter(
     return starts[:placed], ends[:placed], offsets
 
 
-@jit()
+@lazy_jit()
 def _completes_wall(used: NDArray[np.uint8], start: int) -> bool:
     before, after = start - 1, start + 1
     while used[before] == _START:

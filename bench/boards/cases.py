@@ -15,13 +15,13 @@ from generators.decoding import decode
 FAILURES = Path(".bench", "failures")
 
 
-def read(path: Path, site: str | None, note: Callable[[str], None]) -> list[Case]:
+def read_cases(path: Path, site: str | None, note: Callable[[str], None]) -> list[Case]:
     """Every board in a file, or in a folder's `.in` files, or else its `.txt` files."""
     return [case for each in _board_files(path) for case in _read(each, site, note)]
 
 
 def files_of(path: Path) -> list[Path]:
-    """Those that `read` looks at, the answers among them."""
+    """The files that `read_cases` looks at, including the `.out` files."""
     boards = _board_files(path)
     return [*boards, *filter(Path.exists, (each.with_suffix(".out") for each in boards))]
 
@@ -64,7 +64,7 @@ def require_rules(cases: Iterable[Case], site: str) -> None:
 
 
 def distinct(cases: Iterable[Case]) -> list[Case]:
-    """The first of each board, in whatever order its jumps stand."""
+    """Drop each case that repeats an earlier board, whatever the order of its jumps."""
     first: dict[Board, Case] = {}
     for case in cases:
         first.setdefault(case.board, case)
@@ -72,7 +72,7 @@ def distinct(cases: Iterable[Case]) -> list[Case]:
 
 
 def write_pair(folder: Path, name: str, board: str, answer: int) -> None:
-    """NAME.in and NAME.out. Nothing is overwritten."""
+    """Write NAME.in and NAME.out, without overwriting either."""
     for path, content in (folder / f"{name}.in", board), (folder / f"{name}.out", f"{answer}\n"):
         if not path.exists():
             files.create(folder, [path.name], content.encode(), durable=False)

@@ -70,7 +70,7 @@ _load_once = lru_cache(maxsize=256)(_load)
 
 
 def plain_boards(site: str | None, count: int = 8) -> Batch:
-    """Ordinary ones, on which even a solver with a fault is mostly right."""
+    """Ordinary boards, on which even a solver with a fault is mostly right."""
     return GeneratedChunk("uniform", site_named(site).usual_size, 0, "contest", 0, count).load()[0]
 
 

@@ -11,7 +11,7 @@ Jumps = list[tuple[int, int]]
 
 
 def mutate(board: Board, other: Board, dice: random.Random, *, strict: bool) -> Board:
-    """`other` lends jumps. With `strict`, no two jumps share a cell, and none touches an end."""
+    """Make a few random changes, perhaps with jumps from `other`. `strict` is `valid_board`'s."""
     jumps, cells = list(board.jumps.items()), board.cells
     for _ in range(dice.choice([1, 1, 2, 4])):
         # On a large board one jump changes nothing, so a change may be made to many at once.
@@ -64,14 +64,14 @@ def _renewed(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random)
 
 
 def _copied(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
-    """More of a jump that is there already, since a cliff is often many jumps of one kind."""
+    """Add shifted copies of one jump, since a cliff is often many jumps of one kind."""
     (start, end), step = dice.choice(jumps), dice.choice([-1, 1, _step(cells, dice)])
     end_step = dice.choice([step, step, -step, 1])
     return [*((start + n * step, end + n * end_step) for n in range(1, max(1, many) + 1)), *jumps]
 
 
 def _removed(jumps: Jumps, _: Jumps, cells: int, many: int, dice: random.Random) -> Jumps:
-    """Any, or the longest ladders, which cut a search short."""
+    """Remove random jumps, or the longest ladders, which cut a search short."""
     order = sorted(jumps, key=lambda jump: jump[0] - jump[1])
     gone = set(order[:many] if dice.random() < 0.3 else dice.sample(jumps, many))
     return [jump for jump in jumps if jump not in gone]
@@ -94,7 +94,7 @@ _CHANGES: list[Callable[[Jumps, Jumps, int, int, random.Random], Jumps]] = [
 
 
 def valid_board(jumps: Jumps, cells: int, strict: bool) -> Board:
-    """Of jumps that clash, the first stays."""
+    """Drop the jumps that break a rule. With `strict`, none may share a cell or touch an end."""
     kept: dict[int, int] = {}
     taken = {1, cells} if strict else set()
     for start, end in jumps:

@@ -20,6 +20,8 @@ _LARGER_FAMILIES = ("sparse", "local", "uniform")  # the longest answers first
 
 @dataclass(frozen=True)
 class Plan:
+    """The boards of one check."""
+
     family: str = families.MIX
     sizes: tuple[int, ...] = ()  # by default the site's
     seed: int = 0
@@ -74,7 +76,7 @@ class Plan:
         }
 
     def generated(self, mode: Mode) -> Iterator[GeneratedChunk]:
-        """Chunks start small, so that a solver that is wrong or slow is found out early."""
+        """Yield the chunks, small ones first, so that a wrong or slow solver is found out early."""
         for cells, total in self.counts(mode).items():
             own_mix = self.site if self._is_the_sites_own(cells) else None
             most = min(16384, _MOST_CELLS_PER_CHUNK // cells, max(4, total // 12))

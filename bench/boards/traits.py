@@ -11,7 +11,7 @@ from generators.reference import Roll
 
 @dataclass(frozen=True)
 class BoardTrait:
-    """In its phrases, `{n}` is a value, and `{some}` is that value with the `noun`."""
+    """A measure of a board. In its phrases `{n}` is a value, and `{some}` adds the `noun`."""
 
     measure: Callable[[Board, list[Roll]], int]  # from a board and a best route
     noun: str

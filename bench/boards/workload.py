@@ -16,7 +16,7 @@ MOST_BATCH_CELLS = 10_000  # on larger boards a call's overhead is nothing, so a
 # Each kind of work has a range of the family to itself, clear of the boards that were checked.
 _FIRST_TIMED = {"call": 10**9, "program": 10**9, "batch": 2 * 10**9}
 _FIRST_WARM_UP = 3 * 10**9
-_FIRST_PILOT = {"call": 4 * 10**9, "program": 4 * 10**9, "batch": 5 * 10**9}
+_FIRST_CALIBRATION = {"call": 4 * 10**9, "program": 4 * 10**9, "batch": 5 * 10**9}
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Workload:
 
     @property
     def batch_size(self) -> int:
-        """A power of two, like every count of timed boards, so that two runs' rounds line up."""
+        """Boards in a batch. Every timed count is a power of two, so two runs' rounds line up."""
         cells = 102_400 if self.small_batches else 1_638_400
         size = power_of_two(cells / max(self.cells, CONTEST_CELLS))
         slow_to_make = self.family == families.MIX or not families.has_any_size(self._family)
@@ -57,22 +57,22 @@ class Workload:
         whole = self._generated(_FIRST_TIMED[self.mode] + number * slices * size, slices * size)
         return list(_cut(whole, size))
 
-    def pilot(self, count: int) -> Slice:
-        """Boards that are never timed. Those of different powers of two are different boards."""
+    def calibration_slice(self, count: int) -> Slice:
+        """Boards for calibration, which no result uses. Each power of two gives other boards."""
         if self.cases and self.mode == "program":  # which may be written for those alone
             return Slice.of(CaseChunk(self.cases[:count]))
-        return Slice.of(self._generated(_FIRST_PILOT[self.mode] + count, count))
+        return Slice.of(self._generated(_FIRST_CALIBRATION[self.mode] + count, count))
 
-    def decoy(self, number: int, size: int) -> Slice:
+    def decoy_slice(self, number: int, size: int) -> Slice:
         """Generated boards that stand for the cases when looking for answers kept on disk."""
         return Slice.of(self._generated(_FIRST_TIMED[self.mode] + number * size, size))
 
-    def unseen(self, size: int) -> Slice:
+    def unseen_slice(self, size: int) -> Slice:
         """Boards like the timed ones, of a seed that no solver can have met."""
         return Slice.of(replace(self._generated(0, size), seed=secrets.randbits(63)))
 
     def digest(self) -> str:
-        """Of the first board, which settles the rest, or of all the cases."""
+        """A hash of the first board, which settles the rest, or of all the cases."""
         batch = self.round(0, 1, len(self.cases) or 1)[0].batch
         content = repr(batch.cells).encode() + batch.starts.tobytes() + batch.ends.tobytes()
         return hashlib.sha256(content).hexdigest()[:16]

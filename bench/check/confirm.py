@@ -1,4 +1,4 @@
-"""Does a fault come back: always, only after other boards, or only sometimes?"""
+"""Find out whether a fault comes back always, only after other boards, or only sometimes."""
 
 from itertools import chain, repeat
 

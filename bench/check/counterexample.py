@@ -16,7 +16,7 @@ from bench.runners.interface import OVER_A_LIMIT, Fault, LoadedSolver, Runner
 from generators import Board, reference
 from generators.sites import Site
 
-RUNS = 2500  # of the cheapest kind, on small boards
+SHRINKING_RUNS = 2500  # of the cheapest kind, on small boards
 RUNAWAY_RUNS = 60  # each takes a good part of a second
 # A shrunk board must exceed a limit by this much, so that the replay is sure to fail.
 _MARGIN = 1.25
@@ -53,13 +53,14 @@ def shrink_failure(
     mistake: Mistake | None,
     pattern: Pattern | None,
 ) -> Shrunk:
-    """An answer must err in the same direction, and the board must show the cause that is named."""
-    wanted, budget = _kind(finding.fault, reference.answer(finding.board)), RunBudget(RUNS)
+    """Shrink a board, keeping the direction of the error and any mistake or pattern it shows."""
+    wanted = _kind(finding.fault, reference.answer(finding.board))
+    budget = RunBudget(SHRINKING_RUNS)
     others = [
         board
         for board, got, right in answered
         if got != right and _kind(Fault("wrong", got=got), right) == wanted
-        if (not mistake or mistake.solve(board) == got) and patterns.fits(pattern, board)
+        if (not mistake or mistake.solve(board) == got) and patterns.has_pattern(pattern, board)
     ]
     is_typical = not (mistake or pattern) or finding.board in others
     if not others:
@@ -68,14 +69,14 @@ def shrink_failure(
     def still_fails(board: Board) -> bool:
         right = reference.answer(board)
         mistaken = mistake and mistake.solve(board)
-        if mistaken == right or not patterns.fits(pattern, board):
+        if mistaken == right or not patterns.has_pattern(pattern, board):
             return False  # which is far quicker to learn than by running the solver
         budget.spend(quick.cost + board.cells // 2000)
         fault = fault_on(board, quick)
         if fault is None or (mistake and mistaken != fault.got):
             return False
         if fault.verdict in OVER_A_LIMIT:
-            budget.spend(RUNS // 4)
+            budget.spend(SHRINKING_RUNS // 4)
         return _kind(fault, right) == wanted
 
     starts = [finding.board, *others] if is_typical or not others else others

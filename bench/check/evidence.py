@@ -1,4 +1,4 @@
-"""Sweep each of a solver's ways in turn, and then larger boards, until there is a finding."""
+"""Sweep each of a solver's modes in turn, and then larger boards, until there is a finding."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -26,7 +26,7 @@ from bench.runners.interface import (
 from generators import Board
 from generators.sites import SITES
 
-# A costly second way gets only the first boards, and is swept only up to its first fault.
+# A costly second mode gets only the first boards, and is swept only up to its first fault.
 _MOST_BOARDS: dict[Mode, int] = {"sanitized": 300, "together": 40}
 _MOST_CALLS_BESIDE_BATCHES = 100_000
 
@@ -47,12 +47,12 @@ class Evidence:
 
     @property
     def answered(self) -> list[AnsweredBoard]:
-        """In the sweep that made the findings."""
+        """The boards and answers of the sweep that made the findings."""
         return self.sweeps[-1].answered if self.sweeps[-1].findings else []
 
     @property
     def is_nearly_always_wrong(self) -> bool:
-        """One wrong answer, as in a replay, does not show that."""
+        """Whether under 30% of its answers are right. A replay's one board is too few to say."""
         first = self.sweeps[0]
         lone_answer = first.wrong == first.boards == 1
         return bool(self.findings) and first.right < 0.3 * first.boards and not lone_answer
@@ -66,7 +66,7 @@ class Evidence:
 def gather_evidence(
     loaded: LoadedSolver, runners: dict[Mode, Runner], plan: Plan, effort: Effort
 ) -> Evidence:
-    """Raises CannotRun if no board could be judged."""
+    """Run the solver on the plan's boards. Raises CannotRun if none could be judged."""
     evidence, given = Evidence(loaded, runners, plan), _given_boards(loaded, plan)
     for mode, runner in runners.items():
         chunks = chain(given, _generated(loaded, plan, mode))
@@ -74,8 +74,8 @@ def gather_evidence(
             runner, mode, chunks, _effort_for(mode, replace(effort, patience=plan.patience))
         )
         blocked = [f for f in swept.findings if f.fault.verdict == "unavailable"]
-        is_main_way = not evidence.sweeps or loaded.in_process
-        if blocked and is_main_way and swept.findings[0] is blocked[0]:
+        is_main_mode = not evidence.sweeps or loaded.in_process
+        if blocked and is_main_mode and swept.findings[0] is blocked[0]:
             raise CannotRun(blocked[0].fault)
         if blocked and swept.boards:
             why = blocked[0].fault.detail.partition("\n")[0].rstrip(":.")
@@ -154,7 +154,7 @@ def _fits(chunk: Chunk, loaded: LoadedSolver) -> bool:
 
 
 def _sweep_larger(loaded: LoadedSolver, plan: Plan, effort: Effort, evidence: Evidence) -> None:
-    """Being too slow for a size that the user did not ask for is no failure."""
+    """Try a few larger boards. The user did not ask for them, so being slow is no failure."""
     chunks = list(plan.larger_boards(loaded.max_cells))
     for mode, runner in loaded.runners.items():
         swept = sweep(runner, mode, chunks, effort)
@@ -176,7 +176,7 @@ def _sweep_larger(loaded: LoadedSolver, plan: Plan, effort: Effort, evidence: Ev
 
 
 def _is_for_100_cells(loaded: LoadedSolver) -> bool:
-    """Twice, so that a solver which fails now and then is not excused."""
+    """Whether it fails twice on an empty board of another size. Once could be chance."""
     runner = loaded.runners[usual_mode(loaded)]
     runner.stop()
     empty = [Board.from_jumps({}, cells) for cells in (50, min(200, loaded.max_cells or 200))]

@@ -20,7 +20,7 @@ _MOST_FAILURES = 3
 
 
 def explain_failures(evidence: Evidence, find_hot_line: FindHotLine) -> Iterator[Failure]:
-    """The first finding decides the verdict. A further one counts only if it always recurs."""
+    """Explain the first finding, which decides the verdict, and others that always recur."""
     loaded, answered = evidence.loaded, evidence.answered
     for at, finding in enumerate(evidence.findings[:_MOST_FAILURES]):
         quick = evidence.runners[finding.mode]
@@ -38,7 +38,7 @@ def explain_failure(
     find_hot_line: FindHotLine,
     answered: Sequence[AnsweredBoard] = (),
 ) -> Failure:
-    """Raises CannotRun if the machine may be to blame. `quick` is for shrinking."""
+    """Confirm, name and shrink a finding. Raises CannotRun if the machine may be to blame."""
     runner, site = loaded.runners[finding.mode], site_named(loaded.solver.site)
     recursion = None
     if finding.fault.verdict not in ("wrong", "undefined-behaviour"):
@@ -78,7 +78,7 @@ def explain_failure(
 
 
 def find_failing_board(finding: Finding, loaded: LoadedSolver) -> Finding | None:
-    """A timed sample fails as a whole. Its boards, in a fresh process, show which is to blame."""
+    """Find which board of a failed timing sample is to blame, in a fresh process."""
     runner = loaded.runners[finding.mode]
     runner.stop()
     again = sweep(runner, finding.mode, [finding.chunk], Effort()).findings

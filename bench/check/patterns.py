@@ -17,7 +17,7 @@ _CLEAR = 0.75  # the share of a pattern's boards that fail, and of the failures 
 
 
 def in_answers(answered: Sequence[AnsweredBoard]) -> Pattern | None:
-    """One number whatever the board, or the same error on every board."""
+    """Find a constant answer, or a constant offset from the right one."""
     wrong = [(got, right) for _, got, right in answered if got != right]
     if len(wrong) < _FEWEST or len({right for _, right in wrong}) < 3:
         return None
@@ -46,7 +46,7 @@ def in_boards(answered: Sequence[AnsweredBoard]) -> Pattern | None:
     return min(clear, key=lambda p: p.boards_with - p.wrong_with + p.wrong_without, default=None)
 
 
-def fits(pattern: Pattern | None, board: Board) -> bool:
+def has_pattern(pattern: Pattern | None, board: Board) -> bool:
     """Whether the board has the pattern's trait, if it has one."""
     if pattern is None or pattern.kind not in TRAITS:
         return True

@@ -28,13 +28,13 @@ class _Spent(Exception):
 
 
 class RunBudget:
-    """Runs of the solver. The clock is only a cap, for a solver or a machine that is very slow."""
+    """A budget in runs of the solver. The clock is only a cap, for when those are very slow."""
 
     def __init__(self, runs: int) -> None:
         self._left, self._deadline = runs, monotonic() + _MOST_SECONDS
 
     def spend(self, runs: int) -> None:
-        """Ends the shrinking that it is called from, if too little is left."""
+        """Use up some runs. If too few are left, this ends the shrinking that called it."""
         self._left -= runs
         if self._left < 0 or monotonic() > self._deadline:
             raise _Spent
@@ -69,7 +69,7 @@ def _size(board: Board) -> tuple[int, int]:
 
 
 class _Shrinker:
-    """Invariant: `board` fails."""
+    """Shrinks one board. At every moment, `board` is a board on which the solver fails."""
 
     def __init__(self, board: Board, fails: Callable[[Board], bool], site: Site) -> None:
         self.board, self.minimal = board, False
@@ -80,7 +80,7 @@ class _Shrinker:
 
     @property
     def is_smallest_possible(self) -> bool:
-        """Every site but LeetCode wants a jump or two."""
+        """Whether no site would allow fewer jumps."""
         return self.minimal and len(self.board.starts) <= (1 if self._site.square else 2)
 
     def reduce(self) -> None:

@@ -29,17 +29,21 @@ MOST_STOPS = 36
 
 @dataclass(frozen=True)
 class Effort:
+    """How hard a sweep tries, and how many processes it may use."""
+
     concurrency: ConcurrencyLimit = field(default_factory=ConcurrencyLimit)
     lanes: int = 1
     thorough: bool = False  # go on after a fault
     lenient: bool = False  # a limit is no failure, so it need not be confirmed
     patience: float | None = None  # seconds after which a slow solver gets no further chunk
-    advance: Callable[[int], None] = lambda _: None  # is told of each so many boards
+    advance: Callable[[int], None] = lambda _: None  # is told how many more boards are done
     clock: Callable[[], float] = monotonic
 
 
 @dataclass
 class Sweep:
+    """What one runner did on a stream of boards."""
+
     mode: Mode
     findings: list[Finding] = field(default_factory=list)  # the earliest of each kind
     origins: Counter[str] = field(default_factory=Counter)
@@ -50,7 +54,8 @@ class Sweep:
     screened: int = 0
     excused: int = 0  # faults that were the machine's doing
     out_of_time: bool = False
-    kept: list[tuple[Batch, Numbers, Numbers]] = field(default_factory=list)  # got, and expected
+    # The first boards, each batch with the solver's answers and the right ones.
+    batches: list[tuple[Batch, Numbers, Numbers]] = field(default_factory=list)
 
     @property
     def boards(self) -> int:
@@ -60,7 +65,7 @@ class Sweep:
     def answered(self) -> list[AnsweredBoard]:
         return [
             each
-            for batch, got, expected in self.kept
+            for batch, got, expected in self.batches
             for each in zip(batch, got.tolist(), expected.tolist(), strict=False)
         ]
 
@@ -79,7 +84,7 @@ class _Stretch:
 
 
 def sweep(runner: Runner, mode: Mode, chunks: Iterable[Chunk], effort: Effort) -> Sweep:
-    swept, seconds, stops = Sweep(mode), 0.0, 0
+    record, seconds, stops = Sweep(mode), 0.0, 0
 
     def in_time() -> Iterator[Chunk]:
         for chunk in chunks:
@@ -87,49 +92,49 @@ def sweep(runner: Runner, mode: Mode, chunks: Iterable[Chunk], effort: Effort) -
                 isinstance(chunk, GeneratedChunk)
                 and seconds > (effort.patience or inf) * effort.lanes
             ):
-                swept.out_of_time = True
+                record.out_of_time = True
                 return
             yield chunk
 
     with closing(_Lanes(runner, effort)) as lanes:
         for stretch in lanes.answer(in_time()):
-            if swept.boards:  # the first chunk may be compiling
+            if record.boards:  # the first chunk may be compiling
                 seconds += stretch.seconds
-            effort.advance(_count(stretch, swept))
+            effort.advance(_count(stretch, record))
             stops += _stops(stretch.outcome.fault)
-            enough = stops >= MOST_STOPS or _cells(swept) >= _MOST_CELLS_KEPT
-            if swept.findings and (enough or not effort.thorough):
+            enough = stops >= MOST_STOPS or _cells(record) >= _MOST_CELLS_KEPT
+            if record.findings and (enough or not effort.thorough):
                 break
-    return swept
+    return record
 
 
-def _count(stretch: _Stretch, swept: Sweep) -> int:
+def _count(stretch: _Stretch, record: Sweep) -> int:
     """Add the stretch to the record, and return how many boards it tried."""
     first, outcome, chunk = stretch.first, stretch.outcome, stretch.chunk
     expected, stop = stretch.expected[first:], outcome.fault
     tried = stop.at + 1 if stop else len(expected)
     judged = tried - 1 if stop and stop.verdict == "unavailable" else tried
     wrong = len(mismatches(outcome, expected))
-    swept.origins += chunk.origins(first + judged) - chunk.origins(first)
-    swept.sizes[chunk.cells] += judged
-    swept.wrong += wrong
-    swept.stopped += stop is not None and stop.verdict != "unavailable"
-    swept.right += len(outcome.answers) - wrong
-    swept.screened += outcome.screened
-    swept.excused += stretch.excused
-    if _cells(swept) <= _MOST_CELLS_KEPT:
-        swept.kept.append((stretch.batch[first:], outcome.answers, expected))
+    record.origins += chunk.origins(first + judged) - chunk.origins(first)
+    record.sizes[chunk.cells] += judged
+    record.wrong += wrong
+    record.stopped += stop is not None and stop.verdict != "unavailable"
+    record.right += len(outcome.answers) - wrong
+    record.screened += outcome.screened
+    record.excused += stretch.excused
+    if _cells(record) <= _MOST_CELLS_KEPT:
+        record.batches.append((stretch.batch[first:], outcome.answers, expected))
     for fault in filter(None, [first_fault(outcome, expected), stop]):
-        if all(signature(fault) != signature(known.fault) for known in swept.findings):
+        if all(signature(fault) != signature(known.fault) for known in record.findings):
             placed = replace(fault, at=first + fault.at)
-            swept.findings.append(
-                Finding(placed, swept.mode, chunk, stretch.batch, outcome.earlier)
+            record.findings.append(
+                Finding(placed, record.mode, chunk, stretch.batch, outcome.earlier)
             )
     return tried
 
 
-def _cells(swept: Sweep) -> int:
-    return sum(cells * boards for cells, boards in swept.sizes.items())
+def _cells(record: Sweep) -> int:
+    return sum(cells * boards for cells, boards in record.sizes.items())
 
 
 def _stops(stop: Fault | None) -> int:
@@ -137,7 +142,7 @@ def _stops(stop: Fault | None) -> int:
 
 
 class _Lanes:
-    """Each lane has a runner of its own, and takes every so-manyth chunk."""
+    """Runs chunks in parallel. Each lane has a runner of its own, and they take turns."""
 
     def __init__(self, runner: Runner, effort: Effort) -> None:
         self._effort, self._pool = effort, ThreadPoolExecutor(effort.lanes)
@@ -162,7 +167,7 @@ class _Lanes:
             runner.stop()
 
     def _stretches(self, number: int, chunk: Chunk) -> Iterator[_Stretch]:
-        """A crash or a limit stops the runner, so it resumes after that board."""
+        """Answer a chunk, resuming after each board on which the solver crashed or met a limit."""
         with self._effort.concurrency.enter():
             batch, expected = chunk.load()
         first = stops = 0

@@ -1,1 +1,1 @@
-"""One thin file a command: parse, call, print. Heavy imports wait until a command runs."""
+"""The command line: each command parses, calls and prints. Heavy imports wait till it runs."""

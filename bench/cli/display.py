@@ -115,7 +115,7 @@ class _Display(Progress):
 
 def _footer(result: "schema.Result", saved: Path, full: bool) -> str:
     """Where the result is, and what to try next."""
-    from bench.report.commands import command_line, solver_arguments
+    from bench.report.blocks import command_line, solver_arguments
 
     footer = f"Saved as result {int(saved.stem)}."
     if not full and result.study != "worst":

@@ -49,7 +49,7 @@ def generate(**given: object) -> None:
 
 
 def _print(boards: Iterator["Board"], site: "Site") -> None:
-    """A site takes up to ten boards in one input."""
+    """Print the boards in the site's form, with as many in one input as the site takes."""
     gap = ""
     while some := list(islice(boards, site.most_together)):
         if not output.write(gap + site.write(some)):

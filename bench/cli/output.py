@@ -36,7 +36,7 @@ def write(text: str) -> bool:
 
 
 def write_bytes(content: bytes, *, binary: bool) -> None:
-    """For a document, whose encoding must not depend on the locale."""
+    """Print a document's bytes unchanged, so that its encoding does not follow the locale."""
     if binary and sys.stdout.isatty():
         raise InputError("a picture cannot be printed in a terminal. Name a file with --out.")
     if isinstance(sys.stdout, io.TextIOWrapper):

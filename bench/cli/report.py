@@ -79,7 +79,7 @@ def report(
     if chosen in ("csv", "excel-csv"):  # the other formats hold these themselves
         from bench.report import warnings
 
-        for warning in warnings.warnings(result):
+        for warning in warnings.job_warnings(result):
             output.note(warning.text)
 
 

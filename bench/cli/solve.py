@@ -68,7 +68,7 @@ def _read(file: str, site: str | None) -> tuple["Site", list["Board"]]:
 
 def _drawn(board: "Board", site: "Site") -> str:
     from bench.report.blocks import BoardFigure
-    from bench.report.formats import board_text, terminal
+    from bench.report.formats import board_drawing, terminal
 
-    figure = BoardFigure(board, board_text.columns(board, site.name))
+    figure = BoardFigure(board, board_drawing.count_columns(board, site.name))
     return terminal.render_blocks([figure], *output.style())

@@ -40,7 +40,7 @@ def find_hot_line(loaded: LoadedSolver, board: Board) -> Iterator[HotLine | None
 
 
 def _hot_lines(variant: Instrumented, suspects: list[Suspect], board: Board) -> Iterator[HotLine]:
-    """A line that queues says more than the loop around it, so loops are capped last."""
+    """Yield the lines that pass a cap. Loops come last, as a line that queues says more."""
     loops = [at for at, (_, kind) in enumerate(suspects) if kind == "loop"]
     others = [at for at in range(len(suspects)) if at not in loops]
     least = _LEAST_CAP_PER_CELL * board.cells
@@ -72,7 +72,7 @@ def _queueing(tree: Tree) -> Iterator[Suspect]:
 
 
 def _open_ended_loops(tree: Tree) -> Iterator[Suspect]:
-    """The loop over six faces runs more often than the one around it, and is not to blame."""
+    """Loops with no fixed count. The loop over six faces runs often, but is never to blame."""
     for loop in tree.of_type({"while_statement"} if tree.is_python else syntax.LOOPS):
         condition = text(loop.child_by_field_name("condition"))
         if loop.type != "for_statement" or condition in ("", ";"):

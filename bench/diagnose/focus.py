@@ -19,7 +19,7 @@ _TOP = {"module", "program", "translation_unit"}
 
 
 def without_unused(tree: Tree, solver: Solver) -> Tree:
-    """Blank lines stand for the functions that nothing calls, so the others keep their numbers."""
+    """Replace the functions that nothing calls with blank lines, so line numbers stay."""
     entries = {*_ENTRIES, solver.function, site_named(solver.site).function}
     while len(tree.source) > _MOST_BYTES and tree.own_lines is None:
         uses = Counter(re.findall(r"\w+", tree.source.decode()))
@@ -32,7 +32,7 @@ def without_unused(tree: Tree, solver: Solver) -> Tree:
     return tree
 
 
-def restore(whole: Tree, cut: Tree, edited: str) -> str:
+def restore_unused(whole: Tree, cut: Tree, edited: str) -> str:
     """The edits that were made to the cut source, in the whole one."""
     if whole is cut:
         return edited
@@ -56,7 +56,7 @@ def likely_lines(tree: Tree, suspects: Collection[int]) -> Collection[int] | Non
 
 
 def _free_functions(tree: Tree) -> list[Node]:
-    """A method may be called by a library, under a name that the source never uses."""
+    """The functions but not the methods, which a library may call without being told."""
     return [
         node
         for node in tree.of_type(syntax.FUNCTIONS)

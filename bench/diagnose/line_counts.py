@@ -1,4 +1,4 @@
-"""Run a counting copy of a solver on one board at a time, and read what each line cost."""
+"""Run a counting variant of a solver on one board at a time, and read what each line cost."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -30,7 +30,7 @@ _NOTICEABLE = 0.05  # of the busiest line's count
 
 @dataclass(frozen=True)
 class Counts:
-    """By slot."""
+    """How often each line ran on one board, and for how long, by the line's slot."""
 
     hits: Values
     seconds: Values
@@ -38,7 +38,7 @@ class Counts:
 
 class LineCounter:
     def __init__(self, loaded: LoadedSolver, first: Board) -> None:
-        """It may set itself up on the `first` board. Raises CannotRun if it cannot be counted."""
+        """Build the variant and warm it up on the `first` board. Raises CannotRun if that fails."""
         if (tree := tree_of(loaded.solver.snapshot)) is None:
             raise unavailable("only sources in Python, C, C++, Java and JavaScript can be counted")
         # Python is traced as it stands, with a slot for each line.
@@ -60,7 +60,7 @@ class LineCounter:
         return Counts(*np.array(self._variant.table[:, : self._slots_in_use()]))
 
     def lines(self, counts: list[Counts]) -> list[Line]:
-        """Per board, and costliest first."""
+        """Average the counts over the boards, and return the lines, costliest first."""
         hits, seconds = np.zeros((2, max(len(each.hits) for each in counts)))
         for each in counts:
             hits[: len(each.hits)] += each.hits / len(counts)
@@ -119,7 +119,7 @@ class LineProfile:
 def profile_lines(
     counter: LineCounter, boards: Mapping[int, Iterable[Board]], clock: Callable[[], float]
 ) -> LineProfile:
-    """`boards` are by their size. Raises CannotRun if a size has none that can be counted."""
+    """Count lines on the boards of each size. Raises CannotRun if a size cannot be counted."""
     lines, counted = {}, []
     for cells in sorted(boards):
         counted = _count(counter, boards[cells], _SECONDS / len(boards), clock)

@@ -1,4 +1,4 @@
-"""A textbook breadth-first search, to hold a solver's own steps against."""
+"""A textbook breadth-first search, to compare a solver's own steps with."""
 
 from generators import Board
 from generators.rules import FACES

@@ -37,7 +37,7 @@ class SolverFailed(Exception):
 
 
 class WorstBoardSearch:
-    """`sides` holds the solver whose slow boards are wanted, and then any baseline."""
+    """The search of `worst`. `sides` holds the solver, and then any baseline."""
 
     def __init__(
         self,
@@ -59,7 +59,7 @@ class WorstBoardSearch:
     def run(
         self, counter: LineCounter | None, seconds: float, show: Callable[[float], None]
     ) -> Worst:
-        """Raises Failed at a wrong answer, a crash or a limit."""
+        """Search for so many seconds. Raises SolverFailed at a wrong answer, crash or limit."""
         began = self._clock()
 
         def share_spent() -> float:
@@ -102,7 +102,7 @@ class WorstBoardSearch:
         yield from filter(None, chain(next(rows), (tile(b, cells) for b in small), *rows))
 
     def _costs(self, board: Board, counter: LineCounter | None) -> Costs:
-        """A program's time is mostly its start, so it is timed only if it cannot be counted."""
+        """Count and time a board. A program's time is mostly its start, so counts stand in."""
         costs: dict[Hashable, float] = {}
         counts = counter.count(board, _COUNTING_SECONDS) if counter else None
         if isinstance(counts, Fault):
@@ -122,7 +122,7 @@ class WorstBoardSearch:
         return costs
 
     def _confirmed(self, finalists: list[Board], tried: int, is_late: Callable[[], bool]) -> Worst:
-        """The quicker of two timings in each process stands, so that no first call counts."""
+        """Time the finalists in fresh processes, twice in each so that no first call counts."""
         boards, by_process = [*finalists, *self.typical], []
         for process in range(_PROCESSES):
             if process >= _FEWEST_PROCESSES and is_late():
@@ -178,14 +178,12 @@ def _score(times: Sequence[float]) -> float:
 
 
 def _shared_traits(boards: list[Board], typical: list[Board]) -> Iterator[Trait]:
-    """Those in which every one of the boards goes beyond every typical one."""
+    """The traits in which every one of the boards goes beyond every typical one."""
     found, usual = (
         [(board, reference.route(board)) for board in each] for each in (boards, typical)
     )
     for kind, trait in TRAITS.items():
-        least, values = (
-            min(trait.measure(*each) for each in found),
-            [trait.measure(*each) for each in usual],
-        )
+        least = min(trait.measure(*each) for each in found)
+        values = [trait.measure(*each) for each in usual]
         if least > max(values):
             yield Trait(kind=kind, least=least, typical=round(median(values)))

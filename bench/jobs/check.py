@@ -50,7 +50,7 @@ def _plan(options: Options, family: str, cases: tuple[Case, ...]) -> Plan:
 
 
 def _is_repairable(result: SolverResult, checks: Checks, job: Job) -> bool:
-    """A fault that comes and goes cannot show that an edit has cured it."""
+    """Whether to look for a repair. A fault that comes and goes cannot show a cure."""
     if job.options.no_repair or not result.failures or result.failures[0].recurs != "always":
         return False
     solver = checks.evidence[result.name].loaded.solver

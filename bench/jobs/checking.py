@@ -15,16 +15,17 @@ from bench.diagnose.locate import locate_line
 from bench.formatting import one_line
 from bench.options import Options
 from bench.progress import Progress
-from bench.report.remarks import sentence
+from bench.report.remarks import describe_remark
 from bench.results.schema import Failure, SolverResult
 from bench.runners.files_read import users_own
 from bench.runners.interface import CannotRun, Limits, LoadedSolver, Remark, usual_mode
 from bench.runners.retry import ConcurrencyLimit, retry_if_flaky
 from bench.runners.sandbox import is_confined, is_isolated, may_run_edits
 from bench.solvers.solver import Solver
-from bench.submissions import other_sites, warm
+from bench.submissions import other_sites
 from bench.submissions.languages import tree_of
 from bench.submissions.loading import load_solver
+from bench.submissions.program import FRESH_BOARDS
 from bench.system import machine
 from bench.system.workspace import Workspace
 from generators.sites import SITES
@@ -33,7 +34,7 @@ _MOST_LANES = 8  # unless --jobs asks for more
 
 
 class Checks:
-    """One solver's trouble never costs another's result, and each can be read once it is there."""
+    """Checks a job's solvers. Each result can be read as soon as it is there."""
 
     def __init__(
         self,
@@ -107,7 +108,7 @@ class Checks:
         self._show(solver, "checked", 1)
 
     def _gather_for_its_site(self, solver: Solver) -> Evidence:
-        """A program that fails at once is tried as a solution for other sites."""
+        """Gather evidence. A program that fails at once is tried as a solution for other sites."""
         try:
             evidence = self._gather(solver)
         except CannotRun as error:  # a site's function may compile only with the site's driver
@@ -135,7 +136,7 @@ class Checks:
             thorough=True,
             advance=lambda boards: self._show(solver, "checking", boards / total),
         )
-        runners = {**loaded.runners, mode: loaded.quick_runner(warm.FRESH_BOARDS)}
+        runners = {**loaded.runners, mode: loaded.quick_runner(FRESH_BOARDS)}
         evidence = gather_evidence(loaded, runners, plan, effort)
         if is_isolated(solver, self._workspace) and (refusal := silent_refusal(evidence)):
             evidence.stop()
@@ -154,7 +155,7 @@ class Checks:
             modes = [sweep.mode for sweep in evidence.sweeps]
             if "sanitized" in evidence.runners and "sanitized" not in modes:
                 yield Remark("unsanitized")
-            for batch, _, _ in evidence.sweeps[0].kept[:1]:
+            for batch, _, _ in evidence.sweeps[0].batches[:1]:
                 yield from loaded.remarks(batch[0])
         elif tree_of(solver.snapshot) and not may_run_edits(solver, self._workspace):
             yield Remark("unsafe-to-edit")
@@ -172,7 +173,7 @@ def _summarise(evidence: Evidence, failures: list[Failure], remarks: list[Remark
         _blank(evidence.loaded.solver),
         verdict=failures[0].verdict if failures else "ok",
         failures=failures,
-        notes=list(map(sentence, remarks)),
+        notes=list(map(describe_remark, remarks)),
         boards=widest.boards,
         boards_by_mode={sweep.mode: sweep.boards for sweep in evidence.sweeps},
         boards_by_family=dict(sorted(widest.origins.items(), key=lambda item: (-item[1], item[0]))),
@@ -186,7 +187,7 @@ def _summarise(evidence: Evidence, failures: list[Failure], remarks: list[Remark
 
 
 def _length(solver: Solver) -> int:
-    """The longest source is likely to compile longest, so it starts first."""
+    """The length of a solver's code. The longest starts first, as it may compile longest."""
     return sum(map(len, solver.snapshot.texts.values())) if solver.snapshot else 0
 
 

@@ -22,7 +22,7 @@ from bench.jobs.result import Interrupted, Result, Stopped
 from bench.options import Options, parse_options, refuse_inputs
 from bench.progress import Progress
 from bench.report import remarks
-from bench.report.commands import command_line
+from bench.report.blocks import command_line
 from bench.results import schema, store
 from bench.results.local_paths import without_local_paths
 from bench.runners.interface import CannotRun, Remark
@@ -110,7 +110,9 @@ class Job:
     def read_cases(self, solvers: Sequence[Solver]) -> tuple[Case, ...]:
         """The user's own boards, which must obey the rules of the solvers' sites."""
         site, note = self.options.site, self.progress.note
-        found = tuple(case for path in self.options.cases for case in cases.read(path, site, note))
+        found = tuple(
+            case for path in self.options.cases for case in cases.read_cases(path, site, note)
+        )
         self._case_files = [file for path in self.options.cases for file in cases.files_of(path)]
         if self.options.rules == "contest":
             for each in {solver.site for solver in solvers if solver.site}:
@@ -134,7 +136,7 @@ class Job:
 
     def remark(self, *found: Remark) -> None:
         """Add notes on the job as a whole to the result."""
-        self._notes += map(remarks.sentence, found)
+        self._notes += map(remarks.describe_remark, found)
 
     def always(self, step: Callable[[], None]) -> None:
         """Have a step run at the end, even if the job is interrupted."""
@@ -157,7 +159,7 @@ class Job:
             result,
             solvers=[self._with_replays(solvers[each.name], each) for each in result.solvers],
             created=datetime.now(UTC).isoformat(timespec="seconds"),
-            machine=machine.description(),
+            machine=machine.describe_machine(),
             versions=machine.versions(),
             notes=list(map(one_line, self._all_notes(result, solvers))),
             skipped=self.resolver.skipped,
@@ -181,7 +183,7 @@ class Job:
         yield from self.resolver.renames
         yield from (f"{each.name} {each.reason}" for each in self.resolver.skipped)
         yield from self._notes
-        yield from map(remarks.sentence, shortcomings(self.workspace))
+        yield from map(remarks.describe_remark, shortcomings(self.workspace))
         finished = {solver.name for solver in result.solvers}
         if left := [name for name in solvers if name not in finished]:
             yield f"{pluralise(len(left), 'solver')} got no verdict: {list_first(left, 200)}."
@@ -214,7 +216,7 @@ class Job:
         self.progress.saved(path)
         try:
             if result.kind == "run":
-                saved_sources.save(path, result, solvers, self.sources)
+                saved_sources.save_sources(path, result, solvers, self.sources)
         except OSError as error:
             lost = f"Its sources were not kept in {saved_sources.SOURCES}: {error.strerror}."
             self.progress.note(f"{lost} @last needs them.")
@@ -222,7 +224,7 @@ class Job:
     def _write_copy(self, result: schema.Result, path: Path, inputs: set[Path]) -> None:
         try:
             refuse_inputs("--json", path, inputs)
-            files.replace(path, store.encode(result))
+            files.replace(path, store.encode_result(result))
         except InputError as error:
             self.error = self.error or error
         except OSError as error:
@@ -237,7 +239,7 @@ def _named_by(solver: Solver) -> Iterator[Path]:
 
 
 def _is_no_result(path: Path) -> bool:
-    """A script that checks itself names the file that it saves its result in."""
+    """False for a saved result, which a script that checks itself may name and replace."""
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:

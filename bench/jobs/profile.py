@@ -54,7 +54,7 @@ def open_counter(job: Job, evidence: Evidence) -> LineCounter:
     if tree and not tree.is_python and not may_run_edits(loaded.solver, job.workspace):
         why = "this system has no sandbox for a counting copy of it"
         raise unavailable(f"{why}. If you trust it, add --no-sandbox.")
-    passed_boards, _, _ = evidence.sweeps[0].kept[-1]
+    passed_boards, _, _ = evidence.sweeps[0].batches[-1]
     counter = LineCounter(loaded, first=passed_boards[0])
     job.workspace.closing.callback(counter.stop)
     return counter
@@ -78,7 +78,7 @@ def _boards_by_size(
 
 
 def _generate(names: Sequence[str], cells: int, seed: int) -> Iterator[Board]:
-    """The families take turns."""
+    """Generate boards from each of the families in turn."""
     names = [name for name in names if cells == 100 or families.has_any_size(name)] or ["uniform"]
     each = max(1, min(_MOST_BOARDS, _MOST_CELLS // cells) // len(names))
     batches = (GeneratedChunk(name, cells, seed, "contest", 0, each).load()[0] for name in names)

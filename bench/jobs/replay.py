@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from bench.boards import cases
 from bench.diagnose.repair import patches
 from bench.options import Options
-from bench.report.commands import command_line
+from bench.report.blocks import command_line
 from bench.results import store
 from bench.results.schema import Failure, SolverResult
 from bench.solvers.solver import Solver
@@ -21,12 +21,12 @@ from generators.sites import BAEKJOON, forms_of
 def with_replay(
     failure: Failure, solver: Solver, result: SolverResult, options: Options, typed: Sequence[str]
 ) -> Failure:
-    """If the board alone does not show the fault, the replay is the command that was `typed`."""
+    """Save a failure, and add its replay: `typed`, if the board alone does not show it."""
     store.prepare_folder()
     path = cases.save_failure(solver.stem, failure.input or failure.board)
     is_enough = failure.recurs != "after-other-boards" or failure.mode == "together"
-    if is_enough and solver.words:
-        typed = ["check", *solver.words, "--cases", str(path)]
+    if is_enough and solver.arguments:
+        typed = ["check", *solver.arguments, "--cases", str(path)]
         typed += _conditions(failure, solver, result, options)
     replay = command_line("ladderbench", *typed) if typed else ""
     return replace(failure, replay=replay, apply=_save_patch(failure, solver, path))
@@ -58,7 +58,7 @@ def _conditions(
 
 
 def _save_patch(failure: Failure, solver: Solver, beside: Path) -> str:
-    """Return the command that applies it. An old version's repair may not suit today's file."""
+    """Save a patch and return the command that applies it, unless it is an old version's."""
     if not (failure.patch and solver.path and solver.snapshot) or solver.version:
         return ""
     content = patches.as_bytes(failure.patch, solver.snapshot.files[solver.path.name])

@@ -20,7 +20,7 @@ class Result(schema.Result, frozen=True, kw_only=True, dict=True):
 
     @classmethod
     def of(cls, record: schema.Result, full: bool = False) -> Self:
-        """With `full`, it prints as everything and not only the answer."""
+        """Wrap a saved record. With `full`, it prints everything and not only the answer."""
         result = cls(**asdict(record))
         vars(result)["_full"] = full
         return result
@@ -49,7 +49,7 @@ class Result(schema.Result, frozen=True, kw_only=True, dict=True):
     def save(self, path: options.StrPath) -> None:
         options.output_file("save", path)
         options.refuse_inputs("save", path, store.inputs_of(self, Path(path)))
-        files.replace(Path(path), store.encode(self))
+        files.replace(Path(path), store.encode_result(self))
 
     def __str__(self) -> str:
         return terminal.render(self, full=self._is_full).rstrip("\n")
@@ -90,7 +90,9 @@ class Comparison:
         return 0 if self.changes and not self._found.incomparable else 2
 
     def text(self, width: int = 80, colour: bool = False) -> str:
-        return terminal.render_blocks(comparison.blocks(self._found, self._gate), width, colour)
+        return terminal.render_blocks(
+            comparison.comparison_blocks(self._found, self._gate), width, colour
+        )
 
     def __str__(self) -> str:
         return self.text().rstrip("\n")
@@ -101,7 +103,7 @@ class Comparison:
     def _repr_html_(self) -> str:
         from bench.report.formats import page
 
-        return page.fragment_of_blocks(comparison.blocks(self._found, self._gate))
+        return page.fragment_of_blocks(comparison.comparison_blocks(self._found, self._gate))
 
 
 class Interrupted(KeyboardInterrupt):

@@ -15,7 +15,7 @@ from bench.diagnose.blow_up import find_hot_line
 from bench.formatting import one_line
 from bench.jobs.checking import Checks
 from bench.jobs.job import Arguments, Job
-from bench.report.remarks import sentence
+from bench.report.remarks import describe_remark
 from bench.runners import files_read
 from bench.runners.interface import CannotRun, Remark
 from bench.solvers import saved_sources
@@ -179,5 +179,5 @@ def _record_timings(
         timings=[timing for table in tables for timing in summarise(table, seconds)],
         left_out=[row for table in tables for row in table.left_out],
         boards_hash=tables[0].boards_hash,
-        warnings=[sentence(Remark("noisy", noise))] if noise > _MOST_NOISE else [],
+        warnings=[describe_remark(Remark("noisy", noise))] if noise > _MOST_NOISE else [],
     )

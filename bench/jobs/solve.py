@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from bench.errors import InputError
 from bench.options import Options
-from bench.report.remarks import sentence
+from bench.report.remarks import describe_remark
 from bench.runners.interface import CannotRun, Limits, require_size, usual_mode
 from bench.runners.sandbox import shortcomings
 from bench.submissions.loading import load_solver
@@ -23,7 +23,7 @@ def solve_job(
         solver = resolver.only(argument, "--solver")
         try:
             loaded = load_solver(solver, workspace, Limits(margin=10))
-            for text in [*resolver.renames, *map(sentence, shortcomings(workspace))]:
+            for text in [*resolver.renames, *map(describe_remark, shortcomings(workspace))]:
                 note(text)
             for board in boards:
                 require_size(loaded, board.cells)

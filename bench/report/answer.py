@@ -12,9 +12,9 @@ from bench.results.schema import Result, SolverResult, Timing
 from bench.stats.ratio import Ratio, are_paired, speedup
 
 
-def sentence(result: Result) -> str:
+def headline(result: Result) -> str:
     own = [s for s in result.solvers if s.name != result.baseline and s.verdict != "unavailable"]
-    if versions := summary.history(result):
+    if versions := summary.history_versions(result):
         return _of_a_history(result, versions)
     if len(own) > 1:
         return f"{_who_is_right(result)} {_who_is_fastest(result)}".strip()
@@ -37,7 +37,7 @@ def untimed(result: Result) -> Iterator[str]:
 
 
 def caveats(result: Result) -> Iterator[str]:
-    """What a reader of the one table must also know."""
+    """The sentences that a reader of the summary table also needs."""
     reasons: dict[tuple[str, str], list[WorkloadKey]] = {}
     for row in result.left_out:
         reasons.setdefault((row.solver, row.cause), []).append(workload(row))

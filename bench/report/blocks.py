@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from bench.results.schema import Timing
+from bench import system
+from bench.formatting import one_line
+from bench.results.schema import SolverResult, Timing
 from generators import Board
 
 
@@ -104,3 +106,13 @@ class Chart:
 
 
 Block = Paragraph | Table | Code | ShellCommand | Diff | BoardFigure | Card | Details | Chart
+
+
+def solver_arguments(solver: SolverResult) -> list[str]:
+    """The arguments that name a solver, with --sandbox if naming it would let it out."""
+    is_at_risk = solver.confined and solver.site is None and "@" not in solver.name
+    return [solver.source or solver.name, *["--sandbox"] * is_at_risk]
+
+
+def command_line(*words: str) -> str:
+    return one_line(" ".join(map(system.quoted, words)))

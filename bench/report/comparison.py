@@ -5,8 +5,7 @@ from pathlib import Path
 
 from bench.formatting import duration, join_with_and, list_first, percent, pluralise
 from bench.report import rankings
-from bench.report.blocks import VERDICT, Block, Column, Paragraph, ShellCommand, Table
-from bench.report.commands import command_line
+from bench.report.blocks import VERDICT, Block, Column, Paragraph, ShellCommand, Table, command_line
 from bench.report.verdicts import source_version
 from bench.results import store
 from bench.results.schema import Result, Timing
@@ -29,7 +28,7 @@ _CANNOT_JUDGE = {
 }
 
 
-def blocks(found: Changes, gate: Gate | None) -> Iterator[Block]:
+def comparison_blocks(found: Changes, gate: Gate | None) -> Iterator[Block]:
     for which, path, result in zip(
         ["old", "new"], found.paths, [found.old, found.new], strict=True
     ):
@@ -64,7 +63,7 @@ def blocks(found: Changes, gate: Gate | None) -> Iterator[Block]:
 
 
 def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
-    """Its last line is the verdict, and only a pass has the word "passes"."""
+    """Explain a gate. The last line is the verdict, and only a pass has the word "passes"."""
     limit = percent(gate.limit)
     if gate.cannot_judge and gate.verdict == "cannot-judge":
         yield Paragraph(f"The gate has nothing to judge: {_CANNOT_JUDGE[gate.cannot_judge]}", "bad")
@@ -139,9 +138,7 @@ def _race(found: Changes, doubtful: Sequence[Timing], gate: Gate | None) -> Iter
             rows = [each for each in doubtful if each.solver == timing.solver]
             words = ["ladderbench", "run", f"{new.source}@{versions[1]}"]
             words += ["--baseline", f"{old.source}@{versions[0]}"]
-            words += ["--cells", ",".join(dict.fromkeys(str(row.cells) for row in rows))]
-            if (families := {row.family for row in rows} - {"cases"}) - {"uniform"}:
-                words += ["--family", ",".join(sorted(families))]
+            words += rankings.flags_to_time(rows)
             words += ["--fail-over", percent(gate.limit)] if gate else []
             yield Paragraph("To decide, race the two versions in one run:")
             yield ShellCommand(command_line(*words))

@@ -11,12 +11,12 @@ from bench.results.schema import Result
 def build_report(
     result: Result, *, full: bool = True, for_terminal: bool = False, footer: str = ""
 ) -> list[Block]:
-    """Without `full`, it has only the answer and what a reader must know beside it."""
+    """List a report's blocks. Without `full`, those are only the answer and its caveats."""
     cards = failures.cards(result, full=full)
     times, details = list(_times(result, full)), list(_details(result, full))
     is_in_doubt = any(timing.versus_baseline == "inconclusive" for timing in result.timings)
-    cautions = list(warnings.warnings(result, noise=full or is_in_doubt))
-    gate = list(warnings.gate(result))
+    cautions = list(warnings.job_warnings(result, noise=full or is_in_doubt))
+    gate = list(warnings.gate_paragraphs(result))
     # A terminal is read from the bottom, so it ends with the gate. A page is read from the top.
     if for_terminal:
         hints = [Paragraph(line, "quiet") for line in footer.splitlines()]
@@ -31,15 +31,15 @@ def first_counterexample(result: Result) -> Card:
 
 def _answer(result: Result, full: bool) -> Iterator[Block]:
     if result.study:
-        yield from profiles.blocks(result, full=full)
+        yield from profiles.study_blocks(result, full=full)
     elif result.kind == "check" and len(result.solvers) > 1:
-        yield verdicts.verdicts(result)
-    elif result.kind == "run" and (sentence := answer.sentence(result)):
+        yield verdicts.verdict_table(result)
+    elif result.kind == "run" and (sentence := answer.headline(result)):
         yield Paragraph(sentence, "answer")
 
 
 def _times(result: Result, full: bool) -> Iterator[Block]:
-    if table := summary.summary(result):
+    if table := summary.summary_table(result):
         yield table
     if result.kind == "run":
         yield from map(Paragraph, answer.untimed(result))
@@ -51,8 +51,8 @@ def _details(result: Result, full: bool) -> Iterator[Block]:
         if full and len(result.solvers) > 1:  # a lone solver's card names its compiler
             yield from (Paragraph(note, "quiet") for note in rankings.builds(result))
         return
-    blocks: list[Block] = [verdicts.verdicts(result)] if len(result.solvers) > 1 else []
-    blocks += filter(None, [*rankings.rankings(result), rankings.startup(result)])
+    blocks: list[Block] = [verdicts.verdict_table(result)] if len(result.solvers) > 1 else []
+    blocks += filter(None, [*rankings.ranking_tables(result), rankings.startup_table(result)])
     notes = filter(None, [*rankings.builds(result), rankings.method(result)])
     blocks += [Paragraph(note, "quiet") for note in notes]
     yield Details("Each workload", blocks, is_open=full)

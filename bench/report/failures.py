@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from bench.formatting import pluralise, shorten
 from bench.report import causes
 from bench.report.blocks import Block, BoardFigure, Card, Code, Diff, Paragraph, ShellCommand
-from bench.report.formats import board_text
+from bench.report.formats import board_drawing
 from bench.results.schema import Failure, Result, SolverResult
 from generators import Board, BoardError, text
 from generators.rules import CONTEST_CELLS
@@ -59,10 +59,8 @@ def _cards_of(solver: SolverResult, draws: bool) -> Iterator[Card]:
 
 
 def _pass_card(solver: SolverResult, full: bool) -> Card:
-    boards, sizes = (
-        pluralise(solver.boards, "board"),
-        sorted({*solver.sizes[:1], *solver.sizes[-1:]}),
-    )
+    boards = pluralise(solver.boards, "board")
+    sizes = sorted({*solver.sizes[:1], *solver.sizes[-1:]})
     if sizes:
         boards += f" of {' to '.join(f'{cells:,}' for cells in sizes)} cells"
     if larger := solver.larger_boards:
@@ -92,7 +90,7 @@ def _coverage(solver: SolverResult) -> Iterator[str]:
 
 def _board_of(failure: Failure) -> Board | None:
     with suppress(BoardError):
-        if failure.board.count("\n") <= board_text.MOST_CELLS:
+        if failure.board.count("\n") <= board_drawing.MOST_CELLS_DRAWN:
             return text.parse(failure.board)
     return None
 
@@ -121,8 +119,8 @@ def _facts(
         yield Code(f"{failure.cause}\n{file}:{failure.line}  {shorten(failure.code, 200)}")
     elif failure.detail:
         yield Code(failure.detail)
-    if draws and board and board.cells <= board_text.MOST_CELLS:
-        yield BoardFigure(board, board_text.columns(board, solver.site))
+    if draws and board and board.cells <= board_drawing.MOST_CELLS_DRAWN:
+        yield BoardFigure(board, board_drawing.count_columns(board, solver.site))
     yield from map(Paragraph, causes.explain(solver, failure, board))
 
 

@@ -5,8 +5,17 @@ from contextlib import suppress
 
 from bench.boards.traits import TRAITS
 from bench.formatting import duration, figure, join_with_and, pluralise
-from bench.report.blocks import Block, BoardFigure, Code, Column, Paragraph, ShellCommand, Table
-from bench.report.commands import command_line, solver_arguments
+from bench.report.blocks import (
+    Block,
+    BoardFigure,
+    Code,
+    Column,
+    Paragraph,
+    ShellCommand,
+    Table,
+    command_line,
+    solver_arguments,
+)
 from bench.results.schema import Line, Profile, Result, SolverResult, Worst
 from generators import BoardError, text
 
@@ -16,7 +25,7 @@ _MOST_JUMPS_SHOWN = 30
 _MOST_TRAITS = 3
 
 
-def blocks(result: Result, *, full: bool = True) -> Iterator[Block]:
+def study_blocks(result: Result, *, full: bool = True) -> Iterator[Block]:
     for solver in result.solvers if result.study else []:
         if solver.worst:
             others = (s.source or s.name for s in result.solvers if s.name == result.baseline)

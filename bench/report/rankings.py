@@ -64,7 +64,7 @@ def stand_in(result: Result, timings: list[Timing]) -> Timing | None:
 
 
 def are_apart(faster: Timing, slower: Timing) -> bool:
-    """A baseline that stands in has no samples, and then the verdict against it decides."""
+    """Whether one row is clearly faster. Against the baseline, the row's verdict decides."""
     if faster.speedup == faster.speedup_high == 1 or slower.speedup == slower.speedup_high == 1:
         return faster.versus_baseline == "faster" or slower.versus_baseline == "slower"
     if faster.samples and slower.samples and are_paired(faster.samples, slower.samples):
@@ -82,12 +82,18 @@ def remedy(timings: Sequence[Timing]) -> Iterator[str]:
     why = "the difference is too small for its interval"
     if all(timing.too_few_boards for timing in doubtful):
         why = "on so few boards, one rare slow board could undo the lead"
-    options = f"--cells {','.join(dict.fromkeys(str(timing.cells) for timing in doubtful))}"
-    if (families := {timing.family for timing in doubtful} - {"cases"}) - {"uniform"}:
-        options += f" --family {','.join(sorted(families))}"
-    is_few = families and len({workload(timing) for timing in doubtful}) <= 2
-    options = f"{options} --budget 60" if is_few else "--budget 120"
+    is_generated = any(timing.family != "cases" for timing in doubtful)
+    is_few = is_generated and len({workload(timing) for timing in doubtful}) <= 2
+    options = " ".join([*flags_to_time(doubtful), "--budget 60"]) if is_few else "--budget 120"
     yield f"Inconclusive for {names}: {why}. Give it more time, as with {options}."
+
+
+def flags_to_time(timings: Sequence[Timing]) -> list[str]:
+    """The flags with which `run` would time these rows' sizes and families again."""
+    flags = ["--cells", ",".join(dict.fromkeys(str(timing.cells) for timing in timings))]
+    if (families := {timing.family for timing in timings} - {"cases"}) - {"uniform"}:
+        flags += ["--family", ",".join(sorted(families))]
+    return flags
 
 
 def builds(result: Result) -> Iterator[str]:
@@ -98,7 +104,7 @@ def builds(result: Result) -> Iterator[str]:
             yield f"{solver.name} was built by {solver.compiler}.{overhead}"
 
 
-def rankings(result: Result) -> list[Table]:
+def ranking_tables(result: Result) -> list[Table]:
     return [_ranking(result, each) for each in workloads(result)]
 
 
@@ -166,7 +172,7 @@ def _against_baseline(timing: Timing, baseline: str | None) -> list[str]:
     return [f"{figure(timing.speedup)}x", spread, timing.versus_baseline or ""]
 
 
-def startup(result: Result) -> Table | None:
+def startup_table(result: Result) -> Table | None:
     calls = [each for each in workloads(result) if each[0] == "call"]
     timings = {(timing.solver, workload(timing)): timing for timing in result.timings}
     timed = [s for s in result.solvers if any((s.name, each) in timings for each in calls)]

@@ -51,7 +51,7 @@ _SENTENCES = {
 }
 
 
-def sentence(remark: "Remark") -> str:
+def describe_remark(remark: "Remark") -> str:
     count = remark.value if isinstance(remark.value, int) else 0
     return _SENTENCES[remark.kind].format(
         value=remark.value,

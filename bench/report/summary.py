@@ -32,12 +32,12 @@ _MEANINGS = {
 }
 
 
-def summary(result: Result) -> Table | None:
+def summary_table(result: Result) -> Table | None:
     if not result.timings:
         return None
     times = by_workload(result)
     names = {name for column in times.values() for name in column} - {result.baseline}
-    if len(names) == 1 and not history(result):
+    if len(names) == 1 and not history_versions(result):
         return _of_one_solver(result, names.pop(), times)
     return _of_several(result, times)
 
@@ -51,7 +51,7 @@ def by_workload(result: Result) -> Times:
     return times
 
 
-def history(result: Result) -> list[SolverResult]:
+def history_versions(result: Result) -> list[SolverResult]:
     """The versions of a file, oldest first, if the run was of a range of commits."""
     return [solver for solver in result.solvers if solver.subject is not None]
 
@@ -94,7 +94,8 @@ def _of_one_solver(result: Result, name: str, times: Times) -> Table:
 
 
 def _of_several(result: Result, times: Times) -> Table:
-    missing, versions = _missing(result), {solver.name: solver for solver in history(result)}
+    missing = _missing(result)
+    versions = {solver.name: solver for solver in history_versions(result)}
     found = [name for column in times.values() for name in column] + [name for name, _ in missing]
     names = sorted(dict.fromkeys(found), key=lambda name: _lag(name, times))
     names = [*versions, *(name for name in names if name not in versions)]
@@ -134,7 +135,7 @@ def _missing(result: Result) -> dict[tuple[str, WorkloadKey], str]:
 
 
 def _speedup(timing: Timing) -> str:
-    """In ten columns: with the longer side of its interval, or as that interval if it is wide."""
+    """Write a speed-up in ten characters, as value and error, or as a range if that is wide."""
     if not (timing.speedup and timing.speedup_low and timing.speedup_high):
         return ""
     percent = math.ceil(100 * (timing.speedup_high / timing.speedup - 1))
@@ -146,7 +147,7 @@ def _speedup(timing: Timing) -> str:
 
 
 def _mark(timing: Timing, column: dict[str, Timing]) -> str:
-    """A column has one mark, on its lowest time."""
+    """The mark after a time. Only the lowest time of a column has one."""
     if timing is not min(column.values(), key=lambda each: each.seconds_per_board):
         return ""
     return WINNER if clear_winner(column) else UNSURE

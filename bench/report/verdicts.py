@@ -8,7 +8,7 @@ from bench.results.schema import Failure, Result, SolverResult
 _UNSTEADY = {"sometimes": "not deterministic", "after-other-boards": "keeps state"}
 
 
-def verdicts(result: Result) -> Table:
+def verdict_table(result: Result) -> Table:
     columns = [
         Column("solver", narrowest=26),
         Column("form", drop_order=2),

@@ -14,7 +14,7 @@ _MODES = (
 )
 
 
-def warnings(result: Result, *, noise: bool = True) -> Iterator[Paragraph]:
+def job_warnings(result: Result, *, noise: bool = True) -> Iterator[Paragraph]:
     for warning in result.warnings if noise else []:
         yield Paragraph(f"Warning: {warning}", "warning")
     if result.stopped_by:
@@ -59,6 +59,6 @@ def gaps(result: Result) -> Iterator[str]:
         yield "Not every solution was judged."
 
 
-def gate(result: Result) -> Iterator[Paragraph]:
+def gate_paragraphs(result: Result) -> Iterator[Paragraph]:
     if result.fail_over is not None:
         yield from gate_verdict(against_baseline(result, result.fail_over))

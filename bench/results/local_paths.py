@@ -23,7 +23,7 @@ _SAME_EVERYWHERE = ("dev", "proc")
 
 
 def without_local_paths(result: Result) -> Result:
-    """Only what tools and the system said is changed, and never the user's code or commands."""
+    """Shorten the paths in what tools and the system said, but not in the user's own code."""
     shorten = _shortener(result)
 
     def failure(each: Failure) -> Failure:

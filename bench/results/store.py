@@ -16,18 +16,18 @@ from bench.results.schema import FORMAT, Result
 from bench.system import files
 
 RUNS = Path(".bench", "runs")
-MOST_BYTES = 256 * 2**20
+MOST_RESULT_BYTES = 256 * 2**20
 
 
 class _Header(msgspec.Struct):
     format: int
 
 
-def encode(result: Result) -> bytes:
+def encode_result(result: Result) -> bytes:
     return msgspec.json.encode(migration.with_saved_samples(result)) + b"\n"
 
 
-def decode(data: bytes, name: str) -> Result:
+def decode_result(data: bytes, name: str) -> Result:
     try:
         version = msgspec.json.decode(data, type=_Header).format
         if version > FORMAT:
@@ -45,29 +45,33 @@ def decode(data: bytes, name: str) -> Result:
 
 
 def prepare_folder() -> None:
-    """The folder ignores itself in git, as .pytest_cache does."""
+    """Make .bench/ with a .gitignore that hides it from git, as .pytest_cache does."""
     if not (RUNS.parent / ".gitignore").exists():
         files.replace(RUNS.parent / ".gitignore", b"# Written by ladderbench.\n*\n")
 
 
 def save(result: Result) -> Path:
     prepare_folder()
-    numbers = count(max(saved(), default=0) + 1)
-    return files.create(RUNS, (f"{number:04}.json" for number in numbers), encode(result))
+    numbers = count(max(saved_results(), default=0) + 1)
+    return files.create(RUNS, (f"{number:04}.json" for number in numbers), encode_result(result))
 
 
 def load(path: Path) -> Result:
     try:
         with path.open("rb") as stream:
-            data = stream.read(MOST_BYTES + 1) if path.stat().st_size <= MOST_BYTES else None
+            data = (
+                stream.read(MOST_RESULT_BYTES + 1)
+                if path.stat().st_size <= MOST_RESULT_BYTES
+                else None
+            )
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    if data is None or len(data) > MOST_BYTES:
-        raise InputError(f"{path}: is over {MOST_BYTES >> 20} MB, too large to be a result")
-    return decode(data, str(path))
+    if data is None or len(data) > MOST_RESULT_BYTES:
+        raise InputError(f"{path}: is over {MOST_RESULT_BYTES >> 20} MB, too large to be a result")
+    return decode_result(data, str(path))
 
 
-def saved() -> dict[int, Path]:
+def saved_results() -> dict[int, Path]:
     """The saved results by number, oldest first."""
     paths = [path for path in RUNS.glob("*.json") if path.stem.isdecimal()]
     return dict(sorted((int(path.stem), path) for path in paths))
@@ -93,15 +97,17 @@ def inputs_of(result: Result, wanted: Path | None) -> list[str | Path]:
 
 
 def number_of(path: Path) -> int | None:
-    """If it is one of the saved results."""
-    return next((n for n, each in saved().items() if each.resolve() == path.resolve()), None)
+    """The number of a saved result, or None if the file is no saved result."""
+    return next(
+        (n for n, each in saved_results().items() if each.resolve() == path.resolve()), None
+    )
 
 
 def find(reference: str) -> Path:
     """The file that a number or a path stands for."""
     if not reference.isdecimal() or len(reference) > 18:
         return Path(reference)
-    known = saved()
+    known = saved_results()
     if int(reference) in known:
         return known[int(reference)]
     if Path(reference).is_file():
@@ -111,10 +117,10 @@ def find(reference: str) -> Path:
 
 
 def latest() -> Path:
-    if not (known := saved()):
+    if not (known := saved_results()):
         raise InputError(f"nothing is saved in {RUNS} yet. Use `run` or `check` first.")
     return known[max(known)]
 
 
 def newest_first() -> Iterator[tuple[Path, Result]]:
-    return ((path, load(path)) for path in reversed(saved().values()))
+    return ((path, load(path)) for path in reversed(saved_results().values()))

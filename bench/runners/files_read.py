@@ -28,7 +28,7 @@ _OF_THE_SYSTEM = ["/proc", "/sys", "/dev", "/etc", "/usr/lib", "/usr/share", "/u
 
 
 def users_own(paths: Iterable[Path], scratch: Path, old: Path | None = None) -> list[Path]:
-    """Those that belong to no library, cache or system, and are not ours unless they are `old`."""
+    """Keep the files of no library, cache or system. Scratch files count only under `old`."""
     others = [
         scratch,
         user_cache_path("ladderbench"),
@@ -44,12 +44,12 @@ def users_own(paths: Iterable[Path], scratch: Path, old: Path | None = None) -> 
     return [path for path in sorted(paths) if os.path.isfile(path) and is_own(path.resolve())]  # noqa: PTH113
 
 
-def from_today(solver: Solver, opened: Iterable[Path], scratch: Path) -> list[str]:
-    """The files of today's that an old version read, and that may have changed since."""
+def from_today(solver: Solver, files_read: Iterable[Path], scratch: Path) -> list[str]:
+    """The current files that an old version read, and that may have changed since its time."""
     tree, snapshot = solver.old_tree, solver.snapshot
     if tree is None or snapshot is None:
         return []
-    read = {*opened, *(snapshot.path.parent / name for name in snapshot.files)}
+    read = {*files_read, *(snapshot.path.parent / name for name in snapshot.files)}
     borrowed = filter(None, (tree.stands_for(Path(os.path.normpath(path))) for path in read))
     found = {path for path in users_own(borrowed, scratch) if path.stat().st_mtime >= tree.since}
     found |= {path.resolve() for path in users_own(read, scratch) if _differs(path.resolve(), tree)}

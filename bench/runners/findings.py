@@ -1,4 +1,4 @@
-"""Hold a solver's outcome against the right answers."""
+"""Compare a solver's answers with the right ones."""
 
 import re
 from collections.abc import Sequence
@@ -33,7 +33,7 @@ class Finding:
 
 
 def signature(fault: Fault) -> Signature:
-    """Equal for two sightings of one fault. A runaway meets whichever limit comes first."""
+    """A key that is equal for two cases of one fault. Time and memory limits count as one."""
     if fault.verdict in OVER_A_LIMIT:
         return OVER_LIMIT
     # A `void main` exits with whatever number was at hand.

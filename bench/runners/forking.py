@@ -50,7 +50,7 @@ class ForkParent:
 
 
 class WorkerStarter:
-    """One for each job. It keeps each parent until one with a later number is wanted."""
+    """Starts a job's workers. It keeps each fork parent until a later one is wanted."""
 
     def __init__(self, workspace: Workspace, threads: int) -> None:
         self._workspace = workspace
@@ -83,7 +83,7 @@ class WorkerStarter:
         return self._spawn(["serve", folder], env, cwd=cwd, **pipes)
 
     def environment(self, isolation: Isolation | None) -> dict[str, str]:
-        """The one that the solver is to see."""
+        """The environment variables that the solver is to see."""
         if isolation:
             return isolation.env | self._threads
         temporary = ["TMPDIR", "TEMP", "TMP"] if os.name == "nt" else ["TMPDIR"]

@@ -49,7 +49,7 @@ class Fault:
 
     @property
     def may_be_innocent(self) -> bool:
-        """A busy machine can do this to a sound solver."""
+        """Whether a busy machine could have caused this in a correct solver."""
         return self.verdict in OVER_A_LIMIT or self.outside_cause
 
 
@@ -67,6 +67,8 @@ class BatchResult:
 
 @dataclass(frozen=True)
 class Startup:
+    """What it costs to load a solver and make its first call."""
+
     seconds: float | None = None
     bytes: int | None = None
     overhead_seconds: float | None = None  # of each call of a compiled function
@@ -74,7 +76,7 @@ class Startup:
 
 @dataclass(frozen=True)
 class Remark:
-    """A fact about a solver that is no fault. `report.notes` has a sentence for each kind."""
+    """A fact about a solver that is no fault. `report/remarks.py` has a sentence for each kind."""
 
     kind: str
     value: object = ""
@@ -94,19 +96,19 @@ def unavailable(why: str) -> CannotRun:
 
 
 class Runner(Protocol):
-    """One way of running one solver, for one thread at a time."""
+    """Runs one solver in one mode, for one thread at a time."""
 
     limits: Limits
 
     @property
     def cost(self) -> int:
-        """About how many times as long a board takes as in the cheapest way. It is not measured."""
+        """A fixed estimate of a board's time, as a multiple of the cheapest mode's."""
 
     def answer(self, batch: Batch) -> BatchResult:
         """Answer under the limits for each board, stopping at the first fault."""
 
     def fresh(self, limits: Limits | None = None) -> "Runner":
-        """Another runner of the same way, with processes of its own."""
+        """Another runner of the same mode, with processes of its own."""
 
     def stop(self) -> None:
         """End its processes. The next use starts new ones."""
@@ -120,13 +122,13 @@ class VariantBuilder(Protocol):
     """Builds the solver from other sources, such as edited or instrumented ones."""
 
     def build(self, sources: Sequence[str]) -> list[VariantRun | None]:
-        """None stands for a source that does not compile."""
+        """Build each source. None stands for one that does not compile."""
 
     def stop(self) -> None: ...
 
 
 class Stopwatch(Protocol):
-    """One solver while it is being timed."""
+    """Times one solver's samples, in a process that `start` replaces."""
 
     def start(self, warm_up: Batch, cores: Set[int], group: int) -> Startup:
         """Start a fresh process on these cores. Raises CannotRun if it or its warm-up fails.
@@ -152,23 +154,23 @@ class LoadedSolver(Protocol):
 
     @property
     def runners(self) -> Mapping[Mode, Runner]:
-        """The first is the solver's usual way."""
+        """A runner for each mode that the solver has. The first is its usual mode."""
 
     @property
     def started_a_process(self) -> bool:
-        """Whether it was seen to start one, which may have read more than `opened` gives."""
+        """Whether it was seen to start one, which may have read more than `files_read` gives."""
 
     def quick_runner(self, fresh_boards: int) -> Runner:
-        """The cheapest runner that gives the usual way's verdicts, after so many real runs."""
+        """The cheapest runner that gives the usual mode's verdicts, after so many real runs."""
 
     def variant_builder(self, mode: Mode, counts: Path | None = None) -> VariantBuilder:
-        """With `counts`, its copies only count their lines, into that file. See `tracer`."""
+        """Return a builder. With `counts`, its variants write their counts into that file."""
 
     def edited(self, source: str) -> Solver:
         """The solver with this source in place of its own."""
 
     def folder(self) -> Path:
-        """A new scratch folder that its copies can write to."""
+        """A new scratch folder that its variants can write to."""
 
     def stopwatch(self) -> Stopwatch: ...
 
@@ -176,7 +178,7 @@ class LoadedSolver(Protocol):
         """Run a known-good control. If the machine could be to blame for the fault, say why."""
 
     def refusal(self, failed: Board, passed: Board | None) -> Fault | None:
-        """`unavailable`, if the sandbox refuses it something on the one board and not the other."""
+        """Return `unavailable` if the sandbox refuses it something only on `failed`."""
 
     def remarks(self, board: Board) -> Iterable[Remark]:
         """What a pass does not cover. `board` is one that the solver answers rightly."""

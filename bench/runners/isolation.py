@@ -31,7 +31,7 @@ class Isolation:
 
 
 class SpecBuilder:
-    """Prepares one solver, or all the edited copies of one."""
+    """Makes the `WorkerSpec` of one solver, or of each of its variants."""
 
     def __init__(
         self, solver: Solver, sandbox: Sandbox, build_library: BuildLibrary | None
@@ -42,7 +42,7 @@ class SpecBuilder:
             self._copy = solver.snapshot.write(self._copy)
 
     def prepare(self, version: Solver) -> WorkerSpec:
-        """Raises CannotRun if a compiled function does not compile."""
+        """Return the spec of one version. Raises CannotRun if it does not compile."""
         spec = WorkerSpec(version, self._copy, self._working_folder)
         if version.kind == "compiled":
             assert self._build_library
@@ -63,7 +63,7 @@ class SpecBuilder:
 
 
 def isolation(solver: Solver, sandbox: Sandbox) -> Isolation | None:
-    """None for a solver that has the user's own surroundings."""
+    """The solver's environment and Landlock rules, or None if it runs with the user's own."""
     if not sandbox.isolated:
         return None
     env = python_environment() | sandbox.tools_environment()
@@ -77,9 +77,9 @@ def isolation(solver: Solver, sandbox: Sandbox) -> Isolation | None:
     return Isolation(env, sandbox.rules(write=[sandbox.own_cache, *tree], look=look))
 
 
-def with_what_it_read(solver: Solver, opened: set[Path]) -> Solver:
-    """The edited copies of the user's own code may read what it read, and look where it looked."""
-    files = [path for path in opened if not is_installed(path) and os.path.isfile(path)]  # noqa: PTH113
+def with_what_it_read(solver: Solver, files_read: set[Path]) -> Solver:
+    """Let a solver's variants read the files, and list the folders, that the original used."""
+    files = [path for path in files_read if not is_installed(path) and os.path.isfile(path)]  # noqa: PTH113
     folders = {path.parent for path in files if path.suffix in (".py", ".so")}
     folders.update(readable.listed_in("PYTHONPATH"), [solver.path.parent] if solver.path else [])
     return replace(solver, readable=(*solver.readable, *files), listable=tuple(folders))
@@ -91,7 +91,7 @@ def withheld(spec: WorkerSpec, sandbox: Sandbox) -> list[str]:
     Nothing shows a test of whether a file exists, so the names in its strings count too.
     """
     solver, seen = spec.solver, audit.read_log(spec.log)
-    if not (solver.snapshot and (apart := isolation(solver, sandbox))):
+    if not (solver.snapshot and (isolated := isolation(solver, sandbox))):
         return []
     source = "\n".join(solver.snapshot.texts.values())
     strings, here = set(_STRING.findall(source)), spec.working_folder or Path.cwd()
@@ -105,7 +105,7 @@ def withheld(spec: WorkerSpec, sandbox: Sandbox) -> list[str]:
     else:
         others = [n for n in strings if os.path.isfile(n) and not os.path.exists(here / n)]  # noqa: PTH110, PTH113
 
-    variables = strings.intersection(os.environ).difference(apart.env)
+    variables = strings.intersection(os.environ).difference(isolated.env)
     if not spec.library:  # whose calls of getenv cannot be seen
         variables &= seen.unset_variables
     return sorted(
@@ -114,7 +114,7 @@ def withheld(spec: WorkerSpec, sandbox: Sandbox) -> list[str]:
 
 
 def refused(spec: WorkerSpec, sandbox: Sandbox) -> list[str]:
-    """Those, and what it could not change or connect to. Caches beside a source do not count."""
+    """What was withheld, and what it could not change or connect to. Caches do not count."""
     seen = audit.read_log(spec.log if sandbox.confined else None)
     changed = (path for path in seen.changed if "__pycache__" not in path.parts)
     return [

@@ -1,4 +1,4 @@
-"""A solver that has been imported in a worker, and all that can be done with it."""
+"""The runners, stopwatch and variant builder of a solver that is called in a worker."""
 
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import replace
@@ -34,6 +34,8 @@ _CONTROL = Solver("control", "plug-in", "impls.python_bfs", "", "")
 
 
 class LoadedModule:
+    """The `LoadedSolver` of a Python module, a Python function or a compiled function."""
+
     in_process = True
 
     def __init__(
@@ -48,7 +50,7 @@ class LoadedModule:
         self._sandbox = Sandbox(solver, workspace)
         self._spec = SpecBuilder(solver, self._sandbox, build_library).prepare(solver)
         if solver.kind in ("file", "function") and not solver.is_edited:
-            self._spec = replace(self._spec, log=workspace.folder() / "opened")
+            self._spec = replace(self._spec, log=workspace.folder() / "audit")
         self._session = Session(self._spec, self._sandbox, limits)
         try:
             abilities = self._session.start(self._session.next_parent())
@@ -61,7 +63,7 @@ class LoadedModule:
             self.runners["batch"] = BatchRunner(self._session)
 
     def quick_runner(self, fresh_boards: int) -> Runner:
-        return self.runners["call"]  # a call is as cheap as any screen
+        return self.runners["call"]  # nothing is cheaper than a call
 
     def variant_builder(self, mode: Mode, counts: Path | None = None) -> "ModuleVariantBuilder":
         if counts and not self._spec.library:  # Python is traced as it stands
@@ -100,7 +102,7 @@ class LoadedModule:
 
     def refusal(self, failed: Board, passed: Board | None) -> Fault | None:
         def refused_on(board: Board) -> list[str]:
-            spec = replace(self._spec, log=self._workspace.folder() / "opened")
+            spec = replace(self._spec, log=self._workspace.folder() / "audit")
             runner = CallRunner(Session(spec, self._sandbox, self.limits))
             runner.answer(Batch.from_boards([board]))
             runner.stop()
@@ -151,7 +153,7 @@ class LoadedModule:
 
 
 class ModuleVariantBuilder:
-    """One worker loads each copy in turn."""
+    """Runs variants of a module. One worker loads each in turn."""
 
     def __init__(
         self,
@@ -180,7 +182,7 @@ class ModuleVariantBuilder:
         try:
             spec = prepare()
             if self._session is None:
-                # Compiling each copy would take longer than interpreting it on a few small boards.
+                # Compiling a variant takes longer than interpreting it on a few small boards.
                 new = Session(spec, self._sandbox, self._limits, {"NUMBA_DISABLE_JIT": "1"})
                 new.start(new.next_parent())
                 self._session = new
@@ -197,12 +199,12 @@ class ModuleVariantBuilder:
 class ModuleStopwatch:
     """Between samples the worker is stopped, so that its threads cannot disturb another solver."""
 
-    def __init__(self, worker: Session, modes: Sequence[Mode]) -> None:
-        self._session, self._modes = worker, modes
+    def __init__(self, session: Session, modes: Sequence[Mode]) -> None:
+        self._session, self._modes = session, modes
         self._libraries: tuple[str, ...] | None = None  # learnt from the first process
 
     def start(self, warm_up: Batch, cores: Set[int], group: int) -> Startup:
-        """A fork's start-up is not the solver's, so it is not given."""
+        """Start a worker and warm it up. A fork's start-up cost is not reported."""
         fork_parent = None if self._libraries is None else ForkParent(group, self._libraries)
         self._session.start(fork_parent)
         seconds = 4 * self._session.limits.seconds(warm_up.cells) + 2 * session.FIRST_CALL_SECONDS
@@ -226,6 +228,8 @@ class ModuleStopwatch:
 
 
 class CallRunner:
+    """Calls `solve` once for each board."""
+
     cost = 1
 
     def __init__(self, session: Session) -> None:
@@ -242,6 +246,8 @@ class CallRunner:
 
 
 class BatchRunner(CallRunner):
+    """Calls `solve_batch` on many boards at once."""
+
     def answer(self, batch: Batch) -> BatchResult:
         whole = self._session.solve(("sample", batch, "batch"), batch, "batch")
         if not whole.fault or len(batch) == 1:

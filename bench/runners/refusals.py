@@ -57,7 +57,7 @@ def excuse(fault: Fault, sandbox: Sandbox) -> Fault:
 
 
 def find_unusual(refused: Sequence[str], usual: Collection[str]) -> Fault | None:
-    """`unavailable`, if a run that failed was refused something that a good run was not.
+    """Return `unavailable` if a failed run was refused something that a good run was not.
 
     A name may be random or hold a process's number, so the names in each folder are counted.
     """
@@ -67,7 +67,7 @@ def find_unusual(refused: Sequence[str], usual: Collection[str]) -> Fault | None
 
 
 def with_failure(refusal: Fault, fault: Fault) -> Fault:
-    """The refusal may not be the cause, so the reader is shown what came after it."""
+    """Add to a refusal the fault that followed it, since the refusal may not be the cause."""
     ending = "It then failed:" if fault.got is None else f"It then answered {fault.got}."
     detail = "\n".join([refusal.detail, ending, textwrap.indent(fault.detail, "  ")])
     return replace(refusal, detail=detail.rstrip())

@@ -13,7 +13,7 @@ _Value = TypeVar("_Value")
 
 
 class ConcurrencyLimit:
-    """Who may run: a few solvers side by side, or one with nothing else running."""
+    """Lets a few solvers run side by side, or one with nothing else running."""
 
     def __init__(self, places: int = 1) -> None:
         self._places = places
@@ -37,7 +37,7 @@ def retry_if_flaky(
 ) -> _Value:
     """Repeat an attempt, alone, until its fault has gone or has struck the same board twice.
 
-    An attempt shows a fault by raising CannotRun, or by returning an Outcome that holds one.
+    An attempt shows a fault by raising CannotRun, or by returning a BatchResult that holds one.
     """
     concurrency = concurrency or ConcurrencyLimit()
     struck: list[int] = []

@@ -1,4 +1,4 @@
-"""One solver's part of the scratch folder, and what its processes may reach outside it."""
+"""The sandbox: a solver's own scratch folder, and what its processes may reach outside it."""
 
 import hashlib
 import os
@@ -40,7 +40,7 @@ def python_environment() -> dict[str, str]:
 
 
 def is_isolated(solver: Solver, workspace: Workspace) -> bool:
-    """Whether it is kept from the user's home folder, working folder and environment."""
+    """Whether the solver is kept from the user's home folder, working folder and environment."""
     if solver.is_edited:
         return True
     if workspace.confines == "nothing" or solver.kind in ("built-in", "plug-in"):
@@ -49,13 +49,13 @@ def is_isolated(solver: Solver, workspace: Workspace) -> bool:
 
 
 def is_confined(solver: Solver, workspace: Workspace) -> bool:
-    """Whether the kernel enforces that."""
+    """Whether the kernel enforces the solver's isolation."""
     wanted = is_isolated(solver, workspace) and workspace.confines != "nothing"
     return wanted and not solver.unsupported and landlock.version() > 0
 
 
 def may_run_edits(solver: Solver, workspace: Workspace) -> bool:
-    """With no sandbox, an edit could set off whatever the source is able to do."""
+    """Whether variants are safe to run. With no sandbox, only those of a harmless source are."""
     if workspace.confines == "nothing" or solver.kind == "built-in":
         return True
     workspace.needed_a_sandbox = True
@@ -108,7 +108,7 @@ class Sandbox:
 
     @cached_property
     def own_cache(self) -> Path:
-        """It lasts from job to job, and no other solver can put anything in it."""
+        """A cache folder that lasts from job to job, and that no other solver can write to."""
         name = hashlib.sha256(os.fsencode(self.solver.target)).hexdigest()[:16]
         return (self.solver.path and cache_folder("solvers", name)) or self.folder()
 
@@ -159,7 +159,9 @@ class Sandbox:
     def _toolchain(self) -> tuple[Path, ...]:
         def find() -> tuple[Path, ...]:
             return tuple(
-                filter(os.path.exists, set(readable.toolchain(self.solver.tools, self._private)))
+                filter(
+                    os.path.exists, set(readable.toolchain_paths(self.solver.tools, self._private))
+                )
             )
 
         return self.workspace.shared((self.solver.tools, self._private), find)
@@ -167,7 +169,7 @@ class Sandbox:
     @cached_property
     def _readable(self) -> tuple[Path, ...]:
         tree, private = self.solver.old_tree, self._private
-        paths = [*readable.system(private), *readable.python(private), *self._toolchain]
+        paths = [*readable.system_paths(private), *readable.python_paths(private), *self._toolchain]
         paths += [*self.solver.readable, *self.solver.linked]
         paths += [tree.copy, *tree.linked] if tree else []
         real = set(_resolved(paths))

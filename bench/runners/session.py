@@ -23,6 +23,8 @@ _MOST_JUMPS_KEPT = 2_000_000  # in the record of what a process has answered
 
 
 class Session:
+    """Sends a solver's requests to its worker, and starts a new worker after each fault."""
+
     def __init__(
         self, spec: WorkerSpec, sandbox: Sandbox, limits: Limits, env: Mapping[str, str] = {}
     ) -> None:
@@ -34,7 +36,7 @@ class Session:
         self._jumps_seen = self._starts = 0
 
     def next_parent(self) -> ForkParent:
-        """Two parents take turns, so that a fault that depends on the hash seed can be seen to."""
+        """Alternate between two fork parents, to expose a fault that depends on the hash seed."""
         self._starts += 1
         return ForkParent(-(self._starts % 2))
 
@@ -47,13 +49,13 @@ class Session:
     def start(self, fork_parent: ForkParent | None) -> Abilities:
         """Import the solver in a new worker. Raises CannotRun if that fails."""
         self.stop()
-        workspace, apart = (
-            self._sandbox.workspace,
-            isolation(self._spec.solver, self._sandbox),
+        workspace = self._sandbox.workspace
+        isolated = isolation(self._spec.solver, self._sandbox)
+        self.worker = WorkerHandle(
+            self._spec, workspace, self.limits.threads, isolated, fork_parent
         )
-        self.worker = WorkerHandle(self._spec, workspace, self.limits.threads, apart, fork_parent)
         env = {**self.worker.environment, **self._env}
-        self.set_up(("enter", self._spec, env, apart and apart.rules), _IMPORT_SECONDS)
+        self.set_up(("enter", self._spec, env, isolated and isolated.rules), _IMPORT_SECONDS)
         abilities: Abilities = self.set_up(("load", self._spec), _IMPORT_SECONDS)
         return abilities
 

@@ -25,13 +25,13 @@ from bench.system import machine
 from bench.system.workspace import Workspace
 
 _MOST_SECONDS_COMPILING = 120
-_PROGRESS = struct.Struct("qqq")  # the board in hand, and the counts of `child/compiling.py`
+_PROGRESS = struct.Struct("qqq")  # the board in hand, and the counts of `worker/compiling.py`
 _ENDED = object()
 _REPLIES = {(each.__module__, each.__name__) for each in (Abilities, BatchResult, Fault, Startup)}
 
 
 class _Replies(pickle.Unpickler):
-    """A solver can write to its worker's pipe, and a pickle that named any code would run it."""
+    """Unpickles only the classes of a reply, since a solver can write to its worker's pipe."""
 
     def find_class(self, module: str, name: str) -> Any:
         is_an_array = module.partition(".")[0] == "numpy" and name in ("dtype", "_frombuffer")
@@ -91,7 +91,7 @@ class WorkerHandle(Watched):
         return self._reply
 
     def wait(self, timeout: float) -> bool:
-        """Only the time on the board in hand counts, and nothing counts while numba compiles."""
+        """Wait for the reply. The limits cover the current board, and not numba's compiling."""
         with suppress(queue.Empty):
             self._reply = self._replies.get(timeout=timeout)
             if self._reply is not _ENDED:

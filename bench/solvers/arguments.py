@@ -80,11 +80,11 @@ class Resolver:
 
     @cached_property
     def _known(self) -> dict[str, Solver]:
-        """Finding the plug-ins means reading every installed package's metadata."""
+        """The named solvers. They are found late, since that reads every package's metadata."""
         return registry.registered(self._note)
 
     def _for_the_site(self, solver: Solver) -> Solver:
-        """A module takes any board, so with --site it gets that site's."""
+        """With --site, give a module that site's boards."""
         if solver.is_a_module and self._site not in (None, BAEKJOON):
             taken_as = f"{solver.taken_as}, on {SITES[str(self._site)].title}'s boards"
             return replace(solver, site=self._site, taken_as=taken_as)
@@ -116,7 +116,7 @@ class Resolver:
         return self._find_on_disk(word)
 
     def _find_on_disk(self, word: str) -> list[Solver]:
-        """A file that has the whole word for its name wins over FILE:FUNCTION and FILE@VERSION."""
+        """Find FILE, FILE:FUNCTION or FILE@VERSION. A file with the literal name comes first."""
         if os.path.exists(word):  # noqa: PTH110 (Path raises on a name that is too long)
             return [self._file(word, word)]
         suffixes = "|".join(map(re.escape, self.suffixes))
@@ -148,7 +148,7 @@ class Resolver:
         return replace(with_own_files(solver), revision=revisions.current_revision(snapshot))
 
     def _history(self, file: str, function: str | None, commits: str) -> list[Solver]:
-        """A version that cannot be run is only a row, so none counts as asked for by name."""
+        """A solver for each version in a range of commits. Any of them may be unavailable."""
         path, stem = absolute(file), f"{file}:{function}" if function else file
         versions = revisions.history(path, commits, self._workspace, self.renames.append)
         return [
@@ -161,7 +161,7 @@ class Resolver:
     def _at_version(self, word: str, file: str, function: str | None, version: str) -> Solver:
         path = absolute(file)
         if saved_sources.VERSION.fullmatch(version):
-            old = saved_sources.restore(path, version, self._workspace, self._note)
+            old = saved_sources.restore_version(path, version, self._workspace, self._note)
         else:
             was_solver = partial(self._was_solver, function or "solve")
             old = revisions.at_revision(
@@ -194,7 +194,7 @@ class Resolver:
             str(path),
             "function" if function else "module",
             f"the function {one_line(function)}(board)" if function else "a module solver",
-            words=(f"./{word}" if word.startswith("-") else word,),
+            arguments=(f"./{word}" if word.startswith("-") else word,),
             source=word,
             function=function,
             snapshot=snapshot,
@@ -210,7 +210,7 @@ class Resolver:
 
 
 def with_own_files(solver: Solver) -> Solver:
-    """It may read the originals of its snapshot, but a note holds other solutions too."""
+    """Let the solver read the originals of its snapshot, but not a note that it came from."""
     assert solver.snapshot
     snapshot = solver.snapshot
     names = set(snapshot.files if solver.is_a_module else snapshot.texts)

@@ -41,7 +41,7 @@ def solver_of(function: Callable[..., object]) -> Solver:
 
 
 def _pickled(payload: object, name: str, module: ModuleType | None) -> bytes:
-    """The user's own modules travel by value: a worker might not find them, or find them edited."""
+    """Pickle the user's own modules by value: a worker might not find them, or find them edited."""
     by_value = [each for each in _reached_from(module) if each.__name__ != "__main__"]
     by_value = [
         m for m in by_value if m.__name__ not in cloudpickle.list_registry_pickle_by_value()
@@ -64,7 +64,7 @@ def _pickled(payload: object, name: str, module: ModuleType | None) -> bytes:
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
     def reducer_override(self, value: object) -> object:
-        """A cached function travels by its name, which means nothing outside the user's script."""
+        """Pickle a cached function by value, since its name means nothing in a worker."""
         if isinstance(value, functools._lru_cache_wrapper):
             home = sys.modules.get(value.__module__)
             if home and (home.__name__ == "__main__" or _is_own(home)):
@@ -102,7 +102,7 @@ def _is_own(module: ModuleType) -> bool:
 
 
 def _snapshot(function: FunctionType, filename: str) -> Snapshot | None:
-    """Its file or notebook cell, for tracebacks and repairs."""
+    """Take a snapshot of the function's file or notebook cell, for tracebacks and repairs."""
     with suppress(OSError, SyntaxError):
         lines, first = inspect.getsourcelines(function.__code__)
         path, text = Path(filename).absolute(), "".join(linecache.getlines(filename))

@@ -58,7 +58,7 @@ class Repository:
         return [name for name in said.split("\0") if name]
 
     def name_of(self, path: Path) -> str:
-        """A link keeps its own name, though the folders above it may be links too."""
+        """The file's path in the repository. Only the links above the file are resolved."""
         return (path.parent.resolve() / path.name).relative_to(self.root).as_posix()
 
     def commit(self, revision: str) -> str:
@@ -140,7 +140,7 @@ class Repository:
         return names
 
     def _moved_from(self, commit: str, name: str) -> str | None:
-        """For a move that has not been committed. git is asked as if it had been added."""
+        """The old name of a file whose move is not committed. git is asked as if it were added."""
         with self._index_of(commit) as index:
             nothing = self.ask("hash-object", "--stdin").strip()
             entry = "--add", "--replace", "--cacheinfo", f"100644,{nothing},{name}"
@@ -158,5 +158,5 @@ class Repository:
 
 
 def _source_of(name: str, renames: list[str]) -> str | None:
-    """Each rename is three words: how alike the files are, the old name and the new."""
+    """Find a file's old name. Each rename is three words: a score, the old name and the new."""
     return dict(zip(renames[2::3], renames[1::3], strict=True)).get(name)

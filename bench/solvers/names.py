@@ -22,7 +22,7 @@ def make_distinct(given: Iterable[Solver]) -> list[Solver]:
 
 
 def _with_paths(solvers: list[Solver]) -> list[Solver]:
-    """Names that clash get ever more of their paths, for as long as that could tell them apart."""
+    """Add folders to names that clash, for as long as that could tell them apart."""
     for parts in range(1, _MOST_PARTS):
         clashes = _clashes(solvers)
         if not clashes or (parts > 1 and _look_alike_paths(solvers, clashes)):
@@ -40,7 +40,7 @@ def _numbered(solvers: list[Solver]) -> Iterator[Solver]:
 
 
 def _look(name: str) -> str:
-    """Equal for names that differ only in their kind of space or in how accents are encoded."""
+    """Normalise a name's spaces and accents, so that names that look alike are equal."""
     return " ".join(unicodedata.normalize("NFKC", name).split())
 
 

@@ -95,7 +95,7 @@ def _is_hidden(path: Path) -> bool:
 
 
 def _files_of(path: Path) -> dict[Path, int] | None:
-    """It and all that it holds, with their sizes. None if those are too many."""
+    """The path and all that it holds, with their sizes. None if there are too many."""
     found = [path]
     with suppress(OSError):
         for each in found:
@@ -130,7 +130,7 @@ def _share(written: Path, place: Path) -> None:
 
 
 def _redirect(link: Path, root: Path, copy: Path) -> None:
-    """A link into the repository leads into the copy, and any other where it did before."""
+    """Point a link into the repository at the copy. Any other keeps its target."""
     if link.is_symlink():
         target = Path(os.path.normpath((root / link.relative_to(copy)).parent / link.readlink()))
         link.unlink()

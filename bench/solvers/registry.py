@@ -12,7 +12,7 @@ import impls
 from bench.formatting import one_line
 from bench.solvers import revisions, snapshots
 from bench.solvers.solver import Solver
-from generators.imports import parse
+from generators.imports import parse_python
 
 ENTRY_POINTS = "ladderbench.solvers"
 _IMPLS = Path(impls.__file__).parent
@@ -44,7 +44,7 @@ def registered(note: Callable[[str], None]) -> dict[str, Solver]:
 
 
 def with_snapshot(solver: Solver) -> Solver:
-    """A built-in is a file that may be edited too. A plug-in is run as it is installed."""
+    """Add a snapshot to a built-in solver. A plug-in is run as it is installed."""
     if (path := _file(solver)) is None:
         return solver
     snapshot = snapshots.take(path, snapshots.from_disk(path))
@@ -53,11 +53,11 @@ def with_snapshot(solver: Solver) -> Solver:
     return replace(solver, snapshot=snapshot, revision=revision, site=site[1] if site else None)
 
 
-def description(solver: Solver) -> str:
+def describe_solver(solver: Solver) -> str:
     path = _file(solver)
     if path is None:
         return solver.taken_as
-    module = parse(path.read_text("utf-8", "replace"))
+    module = parse_python(path.read_text("utf-8", "replace"))
     return ((module and ast.get_docstring(module)) or "").partition("\n")[0]
 
 

@@ -74,11 +74,9 @@ def history(
     if not old or new.startswith("."):
         raise InputError(f"{commits!r} is no range of commits. Write it as v1..HEAD.")
     repository = Repository.around(path)
-    first, last, name = (
-        repository.commit(old),
-        repository.commit(new or "HEAD"),
-        repository.name_of(path),
-    )
+    first = repository.commit(old)
+    last = repository.commit(new or "HEAD")
+    name = repository.name_of(path)
     if (latest := repository.name_at(last, name)) is None:
         raise InputError(f"revision {new or 'HEAD'} has no file {name}")
     found = [
@@ -115,7 +113,7 @@ def _export(repository: Repository, commit: str, name: str, workspace: Workspace
 def _deleted_solvers(
     repository: Repository, commit: str, suffixes: Collection[str], was_solver: WasSolver
 ) -> Iterator[str]:
-    """To git, a solver that was renamed and rewritten looks like one deleted and another added."""
+    """The commit's solvers that are gone today. One may have been renamed and rewritten."""
     changed = repository.names("diff-index", "--name-only", "--diff-filter=DM", commit)
     for name in (each for each in changed if Path(each).suffix.lower() in suffixes):
         then, file = repository.ask("cat-file", "blob", f"{commit}:{name}"), repository.root / name

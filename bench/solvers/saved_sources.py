@@ -39,11 +39,11 @@ class _SavedSolver(msgspec.Struct, omit_defaults=True):
     files: FileContents = {}  # versions 1.1 and 1.2 kept the contents themselves here
 
 
-def files_to_save(snapshot: Snapshot, opened: Sequence[Path], began: float) -> FileContents:
-    """Its code, and the opened files that are small and unchanged since the job began."""
+def files_to_save(snapshot: Snapshot, files_read: Sequence[Path], began: float) -> FileContents:
+    """A solver's code, and the files that it read that are small and have not changed since."""
     read = snapshots.from_disk(snapshot.path)
     found = {name: snapshot.files[name] for name in snapshot.texts}
-    for path in opened:
+    for path in files_read:
         with suppress(OSError, ValueError):
             name = Path(os.path.relpath(path, snapshot.path.parent)).as_posix()
             if name in snapshot.files:
@@ -53,32 +53,32 @@ def files_to_save(snapshot: Snapshot, opened: Sequence[Path], began: float) -> F
     return found
 
 
-def save(
-    run: Path, result: Result, solvers: Sequence[Solver], opened: Mapping[str, FileContents]
+def save_sources(
+    run: Path, result: Result, solvers: Sequence[Solver], files_read: Mapping[str, FileContents]
 ) -> None:
-    """Only their owner can read what is kept, since a solver may have opened a private file."""
+    """Save the solvers' files for their owner alone, since a solver may have read a secret."""
     CONTENTS.mkdir(0o700, parents=True, exist_ok=True)
     with suppress(OSError):  # not every file system has modes
         SOURCES.chmod(0o700)
-    passed, kept = {solver.name for solver in result.solvers if solver.verdict == "ok"}, []
+    passed, saved = {solver.name for solver in result.solvers if solver.verdict == "ok"}, []
     for solver in solvers:
         snapshot = solver.snapshot
-        if snapshot and solver.words and not (solver.version or snapshot.language):
-            contents = opened.get(solver.name) or files_to_save(snapshot, [], 0)
+        if snapshot and solver.arguments and not (solver.version or snapshot.language):
+            contents = files_read.get(solver.name) or files_to_save(snapshot, [], 0)
             hashes = {name: _store(content) for name, content in contents.items()}
-            kept.append(
+            saved.append(
                 _SavedSolver(_place(snapshot.path), solver.revision, solver.name in passed, hashes)
             )
     with suppress(UnicodeError):  # a file name that is not text
-        files.replace(SOURCES / f"{run.stem}.msgpack", msgspec.msgpack.encode(kept), private=True)
+        files.replace(SOURCES / f"{run.stem}.msgpack", msgspec.msgpack.encode(saved), private=True)
 
 
-def restore(
+def restore_version(
     path: Path, version: str, workspace: Workspace, note: Callable[[str], None]
 ) -> OldVersion:
-    """The kept files are written under their whole paths, and today's neighbours are borrowed."""
-    number, kept = _choose(path, version, note)
-    contents = kept.files | {name: _load(digest) for name, digest in kept.hashes.items()}
+    """Write a saved version into the scratch folder, with copies of today's files around it."""
+    number, saved = _choose(path, version, note)
+    contents = saved.files | {name: _load(digest) for name, digest in saved.hashes.items()}
     root, copy, folder = Path(path.anchor), workspace.folder(), path.parent
     originals = {Path(os.path.normpath(folder / name)): data for name, data in contents.items()}
     for original, content in originals.items():
@@ -91,9 +91,9 @@ def restore(
             neighbours += each.iterdir()
     read = snapshots.from_disk(path)
     is_as_now = all(read(name) == content for name, content in contents.items())
-    tree = OldTree(root, copy, store.saved()[number].stat().st_mtime, time(), is_as_now)
+    tree = OldTree(root, copy, store.saved_results()[number].stat().st_mtime, time(), is_as_now)
     tree = old_trees.borrow(tree, neighbours, workspace)
-    return OldVersion(copy / path.relative_to(root), tree, kept.revision)
+    return OldVersion(copy / path.relative_to(root), tree, saved.revision)
 
 
 def _store(content: bytes) -> str:
@@ -117,7 +117,7 @@ def _content(digest: str) -> bytes | None:
 
 
 def _choose(path: Path, version: str, note: Callable[[str], None]) -> tuple[int, _SavedSolver]:
-    """A version that failed has no time to compare with, so `last` prefers one that passed."""
+    """Find the run that a version names. `last` prefers one in which the solver passed."""
     versions = _versions(path)
     if version != "last":
         wanted = int(version.removeprefix("run:"))
@@ -140,13 +140,13 @@ def _choose(path: Path, version: str, note: Callable[[str], None]) -> tuple[int,
 
 
 def _versions(path: Path) -> Iterator[tuple[int, _SavedSolver]]:
-    """With their runs' numbers, newest first."""
-    for number, run in reversed(store.saved().items()):
+    """The saved versions of a file with their runs' numbers, newest first."""
+    for number, run in reversed(store.saved_results().items()):
         with suppress(OSError, msgspec.DecodeError):
             content = (SOURCES / f"{run.stem}.msgpack").read_bytes()
-            for kept in msgspec.msgpack.decode(content, type=list[_SavedSolver]):
-                if kept.path == _place(path) and path.name in kept.files | kept.hashes:
-                    yield number, kept
+            for saved in msgspec.msgpack.decode(content, type=list[_SavedSolver]):
+                if saved.path == _place(path) and path.name in saved.files | saved.hashes:
+                    yield number, saved
 
 
 def _place(path: Path) -> str:

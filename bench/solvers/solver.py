@@ -40,7 +40,7 @@ class Snapshot:
 
     @property
     def digest(self) -> str:
-        """It does not depend on the name of the source file itself."""
+        """A hash of the files, which does not depend on the name of the source itself."""
         others = sorted(item for item in self.files.items() if item[0] != self.path.name)
         return hashlib.sha256(repr((self.files[self.path.name], others)).encode()).hexdigest()[:16]
 
@@ -84,7 +84,7 @@ class OldTree:
         return self.root / path.relative_to(self.copy) if path.is_relative_to(self.copy) else path
 
     def moved(self, path: Path) -> Path:
-        """Its place in the copy, if it has one."""
+        """The file's place in the copy if it has one, and otherwise the same path."""
         if path.is_relative_to(self.root) and not path.is_relative_to(self.copy.parent):
             then = self.copy / path.relative_to(self.root)
             return then if then.exists() else path
@@ -93,12 +93,14 @@ class OldTree:
 
 @dataclass(frozen=True)
 class Solver:
+    """A solver that has been found and classified, but not yet loaded."""
+
     name: str
     kind: Kind
     target: str  # an import name, a path or a command line
     form: str  # how it is taken, in a word
     taken_as: str  # and in a phrase
-    words: tuple[str, ...] = ()  # what names it on a command line
+    arguments: tuple[str, ...] = ()  # what names it on a command line
     source: str = ""  # how the user wrote a file or a command
     function: str | None = None  # in place of `solve` and `solve_batch`
     named: bool = True  # as against being one of "all"
@@ -135,7 +137,7 @@ class Solver:
 
     @property
     def key(self) -> tuple[object, ...]:
-        """Equal for two ways of naming one solver."""
+        """A key that is equal for two arguments that name the same solver."""
         is_one_of_several = self.is_named_by_user or (self.snapshot and self.snapshot.language)
         return self.target, self.function, self.version, bool(is_one_of_several) and self.name
 
@@ -152,7 +154,7 @@ class Solver:
 
     @property
     def stem(self) -> str:
-        """What its saved boards and patches are called. It is no other solver's, in any company."""
+        """The name of its saved boards and patches, which no other solver has in any job."""
         label = identity = self.name
         if self.path:
             here = self.path.is_relative_to(Path.cwd())

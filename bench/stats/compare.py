@@ -1,4 +1,4 @@
-"""Two saved runs, row by row."""
+"""Compare two saved runs, row by row."""
 
 import math
 from dataclasses import dataclass
@@ -60,7 +60,7 @@ def compare_runs(old: Result, new: Result) -> Changes:
 
 
 def _differ_in_cases(old: Timing, new: Timing) -> bool:
-    """Two seeds sample one family, but two sets of the user's own boards have nothing in common."""
+    """Whether the runs timed different cases, which unlike two seeds cannot be compared."""
     hashes = {timing.samples.boards_hash for timing in (old, new) if timing.samples}
     return new.family == "cases" and len(hashes) > 1
 
@@ -90,9 +90,9 @@ def _in_yardsticks(samples: Samples) -> Ratio:
 
 
 def _paired(old: Samples, new: Samples) -> Ratio | None:
-    """Two runs of one seed take the same boards in the same order.
+    """The paired speed-up of two runs of one seed, or None if they share too few boards.
 
-    So those that both reached are paired, in blocks that hold whole rounds of either run.
+    The boards that both reached are paired, in blocks that hold whole rounds of either run.
     """
     block = math.lcm(old.boards[0], new.boards[0])
     blocks = min(each.boards[0] * len(each.rounds) for each in (old, new)) // block

@@ -1,4 +1,4 @@
-"""`--fail-over`: is the new side slower, broken or incomplete, or can that not be told?"""
+"""The gate of `--fail-over`, which decides if the new side is slower, broken or incomplete."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ def decide(
     rows: int = 1,
     least_effect: float = LEAST_EFFECT,
 ) -> Decision:
-    """A slowdown must hold at that confidence for all the `rows` together."""
+    """Judge one row. A slowdown must hold at that confidence for all the `rows` together."""
     if ratio is None:
         return "undecided"
     if ratio.judge(max(limit, least_effect), 1 - (1 - confidence) / max(1, rows)) == "slower":

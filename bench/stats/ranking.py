@@ -1,4 +1,4 @@
-"""A timing's speed-up over a baseline that took the same boards in the same rounds."""
+"""Give timings their ranks, and their speed-ups over a baseline that took the same boards."""
 
 import math
 from collections.abc import Sequence
@@ -65,7 +65,7 @@ def change_baseline(result: Result, word: str) -> Result:
 def ranks(fastest_first: Sequence[Samples], baseline: Samples | None = None) -> list[int]:
     """A row's rank is one more than the number of rows that are clearly faster.
 
-    Being called slower than the baseline takes no least number of boards, so nor does this.
+    The baseline counts as faster on any number of boards, as it does in a row's verdict.
     """
     found: list[int] = []
     for place, row in enumerate(fastest_first):

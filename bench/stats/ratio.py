@@ -37,7 +37,7 @@ class Ratio:
         return math.exp(self.log)
 
     def spanning(self, log: float) -> "Ratio":
-        """With an interval that also holds a like one around another estimate."""
+        """Widen the interval to cover one of the same width around another estimate."""
         other = self.alternative.spanning(log) if self.alternative else None
         return replace(self, alternative=replace(self, log=log, alternative=other))
 
@@ -69,7 +69,7 @@ class Ratio:
         return min(ends), max(ends)
 
     def boards_needed(self) -> int:
-        """For `faster` to survive one more, very slow board. 0 if it does not look faster."""
+        """The boards that `faster` needs to survive one very slow board, or 0 if not faster."""
         low = self.interval()[0]
         return min(ENOUGH_BOARDS, int(_RARE_BOARD / (low - 1)) + 1) if low > 1 + LEAST_EFFECT else 0
 

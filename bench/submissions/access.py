@@ -24,14 +24,12 @@ class Authors:
     """The submissions in one folder. Each sub-folder is taken to be one author's."""
 
     def __init__(self, folder: Path, submissions: Sequence[Path]) -> None:
-        self._folder, self._submissions = (
-            real_path(folder),
-            {real_path(path) for path in submissions},
-        )
+        self._folder = real_path(folder)
+        self._submissions = {real_path(path) for path in submissions}
         self._authors = {self._author(path) for path in self._submissions} - {None}
 
     def reader(self, path: Path) -> snapshots.FileReader:
-        """For the submission's snapshot. It gives no other author's work, however that is named."""
+        """A reader for the submission's snapshot, which refuses every other author's file."""
         own, read = real_path(path), snapshots.from_disk(path)
         return lambda name: (
             read(name) if self._may_use(own, real_path(path.parent / name)) else None
@@ -62,7 +60,7 @@ class Authors:
 
     @cached_property
     def _solutions_in(self) -> defaultdict[Path, set[Path]]:
-        """For each sub-folder. A helper there may have been taken for a submission too."""
+        """The submissions under each sub-folder, less any helper that was taken for one."""
         found = defaultdict(set)
         for path in self._submissions:
             if self._author(path) and not _is_a_helper(path):
@@ -103,7 +101,7 @@ def take_snapshot(
 
 
 def with_named_files(command: Solver) -> Solver:
-    """A command may read what its words name, and the helpers of any source among those."""
+    """Let a command read the files that it names, and the helpers of any source among them."""
     words = [Path(word).absolute() for word in command.tools]
     home = [readable.home_folder().resolve()]
     named = list(readable.public(filter(os.path.exists, words), home))

@@ -15,7 +15,7 @@ from bench.runners.interface import CannotRun, unavailable
 from bench.runners.sandbox import Sandbox
 from bench.runners.worker.entry_points import Library
 from bench.solvers.solver import Solver
-from bench.submissions import drivers, flags, toolchain
+from bench.submissions import compiler_flags, drivers, toolchain
 from bench.submissions.languages import Command, Dialect, Runtime
 from bench.submissions.toolchain import Compiled, CompileUnit
 
@@ -41,7 +41,7 @@ class Build:
 
 
 def from_command(line: str, sandbox: Sandbox) -> Build:
-    """The command will run in a scratch folder, so words that name files here become full paths."""
+    """Prepare a command. It will run in a scratch folder, so file names become full paths."""
     program, *arguments = system.split(line)
     found = shutil.which(program)
     if found is None:
@@ -60,7 +60,7 @@ def from_source(solver: Solver, copy: Path, sandbox: Sandbox) -> tuple[Build, Bu
     toolchain.require(language, language.compile[0], language.run[0])
     dialects = language.dialects
     if solver.driven:
-        unit = replace(unit, add_driver=partial(drivers.for_site, solver))
+        unit = replace(unit, add_driver=partial(drivers.add_site_driver, solver))
         dialects += language.site_dialects
     errors: list[CannotRun] = []
     with ThreadPoolExecutor(1) as beside:
@@ -87,7 +87,7 @@ def library(solver: Solver, copy: Path, sandbox: Sandbox) -> Library:
     toolchain.require(unit.language, unit.language.library[0])
     if not re.search(rf"\b{re.escape(function)}\s*\(", unit.source.code):
         raise unavailable(f"it has no function called {function}")
-    with_glue = replace(unit, add_driver=lambda _: drivers.for_library(unit.source, function))
+    with_glue = replace(unit, add_driver=lambda _: drivers.add_library_glue(unit.source, function))
     try:
         built = toolchain.compile(with_glue, unit.language.library, sandbox)
     except CannotRun as error:
@@ -96,13 +96,13 @@ def library(solver: Solver, copy: Path, sandbox: Sandbox) -> Library:
 
 
 def warm_server(used: Build, sandbox: Sandbox) -> Command:
-    """The command that starts it, or nothing if the language has none."""
+    """The command that starts the language's warm server, or () if it has none."""
     unit, folder = used.unit, Path()
     if unit is None:
         return ()
     if command := unit.fill_in(unit.language.build_warm):
         built = sandbox.workspace.shared_folder(
-            command, lambda empty: toolchain.run(unit, command, empty, sandbox)
+            command, lambda empty: toolchain.run_tool(unit, command, empty, sandbox)
         )
         with sandbox.workspace.held_open():
             folder = sandbox.root / built.name
@@ -118,14 +118,14 @@ def empty_program(like: CompileUnit, sandbox: Sandbox) -> Build:
 
 def _compile_unit(solver: Solver, copy: Path) -> CompileUnit:
     assert solver.snapshot
-    path, language = solver.snapshot.path, flags.configured_language(solver)
+    path, language = solver.snapshot.path, compiler_flags.configured_language(solver)
     others = (name for name in solver.snapshot.texts if name != path.name and ".." not in name)
     helpers = tuple(name for name in others if re.fullmatch(language.copies_helpers, name))
     return CompileUnit(language, solver.snapshot.text, path, copy, helpers=helpers)
 
 
 def _after_control(error: CannotRun, unit: CompileUnit, sandbox: Sandbox) -> CannotRun:
-    """A compile error is the program's only if the toolchain can build an empty program."""
+    """Return the compile error, or `unavailable` if the toolchain may be to blame for it."""
     try:
         empty_program(unit, sandbox)
     except CannotRun as control:
@@ -152,10 +152,8 @@ def _program(unit: CompileUnit, dialect: Dialect, sandbox: Sandbox) -> Build:
     program, *arguments = unit.fill_in(language.run, main=main)
     env = {}
     if not program.startswith("./"):
-        program, env = (
-            str(Path(shutil.which(program) or program).absolute()),
-            _environment(unit, sandbox),
-        )
+        program = str(Path(shutil.which(program) or program).absolute())
+        env = _environment(unit, sandbox)
     return Build(built, (program, *arguments), unit, dialect, main, env)
 
 

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from bench.errors import InputError
 from bench.formatting import one_line
 from bench.solvers.solver import COMPILED_FUNCTION, Snapshot, Solver
-from bench.submissions import flags, syntax
+from bench.submissions import compiler_flags, syntax
 from bench.submissions.languages import BY_SUFFIX, is_code, source_of, tree_of
 from bench.submissions.languages.python import PythonSource
 from bench.submissions.source import Source
@@ -37,7 +37,7 @@ def classify(module: Solver, chosen_site: str | None) -> Solver:
         is_for_site = has_sites_function and (chosen_site or source.calls(site.function, "solve"))
         if function or not (source.why_a_program or is_for_site):
             return module
-    solver = flags.with_tools(module)
+    solver = compiler_flags.with_tools(module)
     if language.library and (function or (_is_a_library(source) and not has_sites_function)):
         function = function or COMPILED_FUNCTION
         return replace(
@@ -48,10 +48,10 @@ def classify(module: Solver, chosen_site: str | None) -> Solver:
             function=function,
             max_cells_line=language.max_cells,
         )
-    return for_site(replace(solver, kind="program"), site)
+    return as_solution_for(replace(solver, kind="program"), site)
 
 
-def for_site(solver: Solver, site: Site, *, driven: bool | None = None) -> Solver:
+def as_solution_for(solver: Solver, site: Site, *, driven: bool | None = None) -> Solver:
     """Take a program as a solution for this site. By default, one that reads no input is driven."""
     assert solver.snapshot
     source = source_of(solver.snapshot.text, solver.snapshot.suffix)
@@ -115,7 +115,7 @@ def _form_of(site: str, source: Source) -> Site:
 
 
 def _recognise_site(source: Source) -> Site:
-    """A program that reads input is for a site that takes programs, whatever its names are."""
+    """Find the site by its function's name. One that reads input must take whole programs."""
     for site in SITES.values():
         names = [site.function] if source.reads_input else [site.function, *site.other_functions]
         possible = site.function and (site.whole_programs or not source.reads_input)
@@ -125,7 +125,7 @@ def _recognise_site(source: Source) -> Site:
 
 
 def _chosen_line(snapshot: Snapshot, site: Site) -> int | None:
-    """The drivers prefer the class Solution. Python and JavaScript keep the last definition."""
+    """The line of the solution that the driver will call, if the file has several."""
     tree = tree_of(snapshot)
     found = {
         syntax.enclosing(node, syntax.CLASSES) or node: syntax.line(node)

@@ -34,7 +34,7 @@ _MISSING_LIBRARY = re.compile(
 )
 
 
-def for_site(solver: Solver, text: str) -> str:
+def add_site_driver(solver: Solver, text: str) -> str:
     """Put a driver around a text that has the function of the solver's site."""
     assert solver.snapshot
     site, source = SITES[str(solver.site)], source_of(text, solver.snapshot.suffix)
@@ -53,7 +53,7 @@ def for_site(solver: Solver, text: str) -> str:
 
 
 def explain_fault(fault: Fault) -> Fault:
-    """A fault of a function that was called by a driver, and not of a whole program."""
+    """Reword a fault for a function that a driver called, as it is no whole program."""
     if missing := _MISSING_LIBRARY.search(fault.detail):
         name = missing[missing.lastindex or 0]
         return Fault("unavailable", f"it needs {name}, which is not installed")
@@ -65,7 +65,7 @@ def explain_fault(fault: Fault) -> Fault:
     return fault
 
 
-def for_library(source: Source, function: str) -> str:
+def add_library_glue(source: Source, function: str) -> str:
     """Add the glue that exports a compiled function to a worker."""
     return _template(source.language.glue).render(
         source=source.text,

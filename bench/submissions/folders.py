@@ -17,7 +17,7 @@ from generators.decoding import decode
 from generators.sites import SITES
 
 # These get a row that says `unavailable`, so that no one's work drops out of the table unseen.
-_OTHER_LANGUAGES = {".hs", ".php", ".rb", ".scala", ".swift"}
+_OTHER_LANGUAGES = {".hs", ".php", ".rb", ".scala", ".swift"} - BY_SUFFIX.keys()
 _TOOLS_FOLDERS = re.compile(r"CMakeFiles|cmake-build-.*|node_modules|site-packages|.*\.dSYM")
 # A student may be called anything, so a folder such as `build` is known by what a tool left in it.
 _TOOLS_FILES = {"CMakeCache.txt", "pyvenv.cfg", "CACHEDIR.TAG", "project.assets.json", "conda-meta"}

@@ -5,7 +5,7 @@ import re
 from bench import system
 from bench.formatting import clip, one_line, pluralise
 from bench.runners.interface import Fault
-from bench.submissions.launcher import ProcessExit
+from bench.submissions.launcher_handle import ProcessExit
 from bench.submissions.toolchain import OWN, CompileUnit
 
 _OUT_OF_MEMORY = re.compile(
@@ -25,14 +25,14 @@ _SCRATCH = r'(?:/\S*|\b[A-Z]:[^"\n]*)[/\\]ladderbench-\w+[/\\](?:\w+[/\\])+'
 _SPACE = " \t\r\n\f\v"
 
 
-def answers(
+def read_output(
     ended: ProcessExit,
     unit: CompileUnit | None,
     limits: tuple[float, int],
     boards: int = 1,
     divider: str = "",
 ) -> list[int] | Fault:
-    """`limits` are the seconds and megabytes that the run had."""
+    """Return a run's answers, or its fault. `limits` are its seconds and megabytes."""
     said = _in_users_terms(ended.stderr, unit)
     if ended.limit == "start":
         return Fault("unavailable", f"it cannot be started: {clip(said)}")
@@ -56,8 +56,8 @@ def answers(
     return Fault("wrong", detail, _shown(ended.stdout), cause="bad output")
 
 
-def sanitized(ended: ProcessExit, unit: CompileUnit) -> Fault | None:
-    """Only a sanitizer's report counts: this build is too slow and large for the limits."""
+def read_sanitizer_report(ended: ProcessExit, unit: CompileUnit) -> Fault | None:
+    """Return a sanitized run's fault. Limits do not count, as that build is slow and large."""
     if not (ended.status or ended.limit):
         return None
     said = _in_users_terms(ended.stderr, unit)

@@ -1,4 +1,4 @@
-"""Open a solver, so that checking and timing need not know which kind it is."""
+"""Load a solver, so that checking and timing need not know which kind it is."""
 
 import re
 import sys
@@ -28,10 +28,16 @@ from bench.runners.sandbox import Sandbox, may_run_edits
 from bench.solvers.solver import Solver
 from bench.submissions import build, toolchain
 from bench.submissions.build import Build
-from bench.submissions.launcher import ProcessExit
-from bench.submissions.program import Program, SanitizedRunner, SeparateRunner, TogetherRunner
+from bench.submissions.launcher_handle import ProcessExit
+from bench.submissions.program import (
+    Program,
+    SanitizedRunner,
+    SeparateRunner,
+    TogetherRunner,
+    WarmRunner,
+    WarmState,
+)
 from bench.submissions.variants import ProgramVariantBuilder
-from bench.submissions.warm import WarmRunner, WarmState
 from bench.system.workspace import Workspace
 from generators import Batch, Board
 
@@ -58,6 +64,8 @@ def load_solver(solver: Solver, workspace: Workspace, limits: Limits) -> LoadedS
 
 
 class LoadedProgram:
+    """The `LoadedSolver` of a whole program, a site's function or a command."""
+
     in_process = uses_numba = started_a_process = False
     max_cells: int | None = None
 
@@ -117,7 +125,7 @@ class LoadedProgram:
         return None
 
     def refusal(self, failed: Board, passed: Board | None) -> Fault | None:
-        """A runtime asks for things that it can do without, so a good run is the control."""
+        """Compare with a good run, since a runtime asks for things that it can do without."""
         program = self._program
         if not program.sandbox.confined or not (refused := self._refused(program.build, failed)):
             return None
@@ -156,7 +164,7 @@ class LoadedProgram:
         return []  # it gets the same as every other program
 
     def run_empty_program(self, cores: Set[int] = frozenset()) -> ProcessExit | None:
-        """None for a command, whose language is not known."""
+        """Run the language's empty program. None for a command, whose language is unknown."""
         if self._empty is None:
             return None
         with closing(self._program.launcher(self._empty)) as launcher:
@@ -189,6 +197,8 @@ class LoadedProgram:
 
 
 class ProgramStopwatch:
+    """Times a program. The launcher in `child/` reads the clock around each run."""
+
     def __init__(self, loaded: LoadedProgram, runner: SeparateRunner) -> None:
         self._loaded, self._runner = loaded, runner
 

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from bench.submissions.languages import BY_TAG, source_of
 from bench.submissions.source import Source
-from generators.imports import parse
+from generators.imports import parse_python
 
 SUFFIXES = (".md", ".markdown", ".ipynb")
 _MAGIC = re.compile(r"(?:%%?|!)[A-Za-z]")
@@ -72,7 +72,7 @@ def _blocks(content: str) -> Iterator[tuple[int, str, Lines]]:
 
 
 def _of_a_notebook(content: str) -> Iterator[tuple[int, str, Lines]]:
-    """A solution may take several cells. It ends where the next one begins."""
+    """Group a notebook's cells into solutions. Each ends where the next one begins."""
     groups: list[Lines] = [{}]
     for cell in _code_cells(content):
         begins_anew = _is_a_solution(cell, ".py") or _source(cell, ".py").reads_input
@@ -88,7 +88,7 @@ def _of_a_notebook(content: str) -> Iterator[tuple[int, str, Lines]]:
 
 def _definitions(python_source: str) -> Iterator[int]:
     """The lines of the imports, functions, classes and constants at the top level."""
-    module = parse(python_source)
+    module = parse_python(python_source)
     for node in module.body if module else []:
         is_a_constant = isinstance(node, ast.Assign) and not any(
             isinstance(part, ast.Name) for part in ast.walk(node.value)
@@ -100,7 +100,7 @@ def _definitions(python_source: str) -> Iterator[int]:
 
 
 def _code_cells(content: str) -> Iterator[Lines]:
-    """Jupyter writes each line of a cell on a line of its own. Otherwise they count on from 1."""
+    """Yield each Python cell, with its lines numbered as in the file if Jupyter wrote it."""
     rows = enumerate(content.split("\n"), 1)
     openings = [number for number, row in rows if row.lstrip().startswith('"source": ')]
     with suppress(ValueError, KeyError, TypeError):

@@ -1,4 +1,4 @@
-"""A program that gets almost nothing right may only have been given its input in the wrong way."""
+"""Find out whether a program that is nearly always wrong only expects another form of input."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -83,13 +83,13 @@ def _readings(solver: Solver) -> Iterator[Solver]:
     for site in SITES.values():
         tried = site.name == solver.site and solver.driven
         if site.function and not tried and source.defines(site.function):
-            yield classify.for_site(solver, site, driven=True)
+            yield classify.as_solution_for(solver, site, driven=True)
         if site.whole_programs and site.name != solver.site and source.reads_input:
-            yield classify.for_site(solver, site, driven=False)
+            yield classify.as_solution_for(solver, site, driven=False)
 
 
 def _right_answers(solver: Solver, load_solver: Callable[[Solver], LoadedSolver]) -> list[int]:
-    """On plain boards with varied answers, where even a solver with a fault is mostly right."""
+    """The answers that it gets right on a few plain boards, where most faults do not show."""
     cells = site_named(solver.site).sizes[0]
     boards, answers = GeneratedChunk("uniform", cells, 0, "contest", 0, 25 * _BOARDS).load()
     right: list[int] = []

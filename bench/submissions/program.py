@@ -1,22 +1,34 @@
-"""How a program is given its boards, what it is allowed, and how its output is read."""
+"""The runners of a program: how it is given its boards and limits, and its answers are read."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from bench.runners import refusals
-from bench.runners.interface import BatchResult, Fault, Limits, answer_each
+from bench.runners.findings import OVER_LIMIT, Signature, fault_in, signature
+from bench.runners.interface import (
+    BatchResult,
+    Fault,
+    Limits,
+    Runner,
+    VariantBuilder,
+    VariantRun,
+    answer_each,
+)
 from bench.runners.sandbox import Sandbox
 from bench.solvers.solver import Solver
 from bench.submissions import drivers, judge
 from bench.submissions.build import Build
 from bench.submissions.languages import Command
-from bench.submissions.launcher import Launcher, ProcessExit
-from generators import Batch, Board
+from bench.submissions.launcher_handle import Launcher, ProcessExit
+from generators import Batch, Board, reference
 from generators.sites import Site, site_named
 
 _SANITIZED_MARGIN = 4
+FRESH_BOARDS = 10  # get a process each before any is screened
+_WARM_SECONDS = 0.3  # a board that takes longer gets a process of its own
 
 
 @dataclass(frozen=True)
@@ -56,7 +68,7 @@ class Program:
         if driven and ended.status:
             ended.stdout = ""  # the driver's answers to earlier boards
         allowed = self._seconds(cells, limits), limits.megabytes(cells)
-        found = judge.answers(ended, self.build.unit, allowed, len(boards), self.site.divider)
+        found = judge.read_output(ended, self.build.unit, allowed, len(boards), self.site.divider)
         if not isinstance(found, Fault):
             return found
         found = refusals.excuse(found, self.sandbox)
@@ -73,7 +85,7 @@ def with_memory(command: Command, megabytes: int) -> Command:
 
 
 class SeparateRunner:
-    """As a judge runs it."""
+    """Runs the program once for each board, as a judge does."""
 
     def __init__(self, program: Program, build: Build, limits: Limits) -> None:
         self._program, self._build, self.limits = program, build, limits
@@ -105,7 +117,7 @@ class SeparateRunner:
 
 
 class SanitizedRunner(SeparateRunner):
-    """It gives faults but no answers: the plain build's are the ones that are judged."""
+    """Runs the sanitized build for its faults. Only the plain build's answers are judged."""
 
     @property
     def cost(self) -> int:
@@ -116,13 +128,13 @@ class SanitizedRunner(SeparateRunner):
         limits = self.limits.scaled(_SANITIZED_MARGIN)
         for at, board in enumerate(batch):
             ended = self._program.run(self.launcher, [board], limits)
-            if fault := judge.sanitized(ended, self._build.unit):
+            if fault := judge.read_sanitizer_report(ended, self._build.unit):
                 return BatchResult(fault=replace(fault, at=at))
         return BatchResult()
 
 
 class TogetherRunner(SeparateRunner):
-    """Each process first gets the boards before its own, which may be of another size."""
+    """Gives several boards to each process, after earlier ones that may be of another size."""
 
     _earlier: tuple[Board, ...] = ()  # those that last shared a process
 
@@ -149,3 +161,64 @@ class TogetherRunner(SeparateRunner):
     def stop(self) -> None:
         self._earlier = ()
         super().stop()
+
+
+@dataclass
+class WarmState:
+    """What all the warm runners of one program share."""
+
+    source: str
+    open_builder: Callable[[Limits], VariantBuilder]  # its runs fail whenever a real one might
+    turns: Iterator[int]  # boards are screened once this has counted up to 0
+    is_trusted: bool = True  # until it differs from a real run
+
+
+class WarmRunner:
+    """Answers most boards in a warm server. A fault counts only if a real run shows it too."""
+
+    def __init__(self, state: WarmState, real: Runner) -> None:
+        self._state, self._real, self.limits = state, real, real.limits
+        self._builder = state.open_builder(real.limits)
+        self._variant: VariantRun | None = None
+        self._confirmed: set[Signature] = set()  # kinds of fault that a real run has shown too
+        self._screened = 0
+
+    @property
+    def cost(self) -> int:
+        return 1 if self._state.is_trusted else self._real.cost
+
+    def answer(self, batch: Batch) -> BatchResult:
+        self._screened = 0
+        return replace(answer_each(batch, self._answer), screened=self._screened)
+
+    def fresh(self, limits: Limits | None = None) -> "WarmRunner":
+        return WarmRunner(self._state, self._real.fresh(limits))
+
+    def stop(self) -> None:
+        self._confirmed.clear()
+        self._builder.stop()
+        self._real.stop()
+
+    def _answer(self, board: Board) -> int | Fault:
+        if not self._state.is_trusted or next(self._state.turns) < 0:
+            return self._answer_for_real(board)[0]
+        seconds = min(_WARM_SECONDS, self.limits.seconds(board.cells))
+        self._variant = self._variant or self._builder.build([self._state.source])[0]
+        got = self._variant(board, seconds) if self._variant else Fault("unavailable")
+        right = reference.answer(board)
+        fault = fault_in(got, right)
+        if fault is None or signature(fault) in self._confirmed:
+            self._screened += 1
+            return got
+
+        really_got, took = self._answer_for_real(board)
+        real = fault_in(really_got, right)
+        if real and (signature(real), real.got) == (signature(fault), fault.got):
+            self._confirmed.add(signature(fault))
+        elif signature(fault) != OVER_LIMIT or took < seconds:  # or else the board is just slow
+            self._state.is_trusted = False
+        return really_got
+
+    def _answer_for_real(self, board: Board) -> tuple[int | Fault, float]:
+        outcome = self._real.answer(Batch.from_boards([board]))
+        return outcome.fault or int(outcome.answers[0]), outcome.seconds

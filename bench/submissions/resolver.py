@@ -20,7 +20,7 @@ from bench.solvers.arguments import (
     with_own_files,
 )
 from bench.solvers.solver import Snapshot, Solver
-from bench.submissions import access, classify, flags, folders, notebooks
+from bench.submissions import access, classify, compiler_flags, folders, notebooks
 from bench.submissions.languages import BY_SUFFIX, source_of
 from bench.system.workspace import Workspace
 from generators.decoding import decode
@@ -61,7 +61,9 @@ class SubmissionResolver(Resolver):
         name, site = one_line(Path(files[-1] if files else words[0]).name), self._site or BAEKJOON
         taken_as = f"a command that reads {SITES[site].title}'s form" if self._site else "a command"
         solver = Solver(name, "command", line, "command", taken_as, ("--command", line), line)
-        return access.with_named_files(replace(solver, site=site, tools=flags.all_words(line)))
+        return access.with_named_files(
+            replace(solver, site=site, tools=compiler_flags.all_words(line))
+        )
 
     def _find(self, given: SolverArgument) -> list[Solver]:
         return [replace(s, is_harmless=classify.is_harmless(s)) for s in super()._find(given)]

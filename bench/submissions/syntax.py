@@ -67,7 +67,7 @@ class Tree:
 
     @cached_property
     def nodes(self) -> list[Node]:
-        """Those of the solver's own lines, in order, but for what is inside a string."""
+        """The nodes on the solver's own lines, in order, except those inside a string."""
         return [n for n in walk(self.root) if self.is_own(line(n))]
 
     def is_own(self, number: int) -> bool:
@@ -83,7 +83,7 @@ class Tree:
 
     @cached_property
     def line_starts(self) -> list[int]:
-        """In bytes, and then the end of the source."""
+        """The byte offset of each line, followed by the end of the source."""
         ends = (found.end() for found in re.finditer(b"\n", self.source))
         return [0, *ends, len(self.source) + 1]
 
@@ -94,11 +94,11 @@ class Tree:
         return [node for node in self.nodes if node.type in types]
 
     def with_insertions(self, insertions: Iterable[tuple[int, str]]) -> str:
-        """Each is a position in bytes, and the text to put there."""
+        """The source with insertions, each a byte offset and the text to put there."""
         return self.with_replacements((place, place, new) for place, new in insertions)
 
     def with_replacements(self, replacements: Iterable[tuple[int, int, str]]) -> str:
-        """Each is a start and an end in bytes, and the text to put between them."""
+        """The source with replacements, each a start and an end in bytes and the new text."""
         parts, done = [], 0
         for start, end, new in sorted(replacements, key=lambda each: each[0]):
             parts += [self.source[done:start], new.encode()]

@@ -17,7 +17,7 @@ from bench.runners.interface import CannotRun, Fault, unavailable
 from bench.runners.retry import retry_if_flaky
 from bench.runners.sandbox import Sandbox, cache_folder, clean_environment
 from bench.solvers.solver import as_utf8
-from bench.submissions import flags
+from bench.submissions import compiler_flags
 from bench.submissions.languages import DEPENDENCIES, Command, Language, source_of
 from bench.submissions.source import Source
 from generators.decoding import unix_lines
@@ -92,14 +92,16 @@ def _compile(unit: CompileUnit, command: Command, sandbox: Sandbox) -> Compiled:
         shutil.copy(unit.copy / name, folder / name)
     _write(unit, folder)
     links = _link_neighbours(unit, folder) if unit.language.links_neighbours else []
-    status, said = run(unit, unit.fill_in(command), folder, sandbox)
+    status, said = run_tool(unit, unit.fill_in(command), folder, sandbox)
     inputs = _inputs(folder)
     for link in links:
         link.unlink()
     if not status:
         if not unit.language.variables:
             return Compiled(folder)
-        compiler = f"{_version(unit, command[0], sandbox)} with {flags.describe(command)}"
+        compiler = (
+            f"{_version(unit, command[0], sandbox)} with {compiler_flags.describe_flags(command)}"
+        )
         return Compiled(folder, compiler, inputs)
     said = said.replace(f"{folder}{os.sep}", "").replace(str(unit.copy), str(unit.path.parent))
     said = said.replace(f"{OWN}/{unit.name}", unit.name).replace(unit.name, unit.path.name)
@@ -122,13 +124,13 @@ def newer_compiler(unit: CompileUnit, sandbox: Sandbox) -> str:
     outdated = unit.language.outdated
     if outdated is None or not unit.source.may_need_newer_compiler:
         return ""
-    said = run(unit, (unit.language.compile[0], "-version"), sandbox.root, sandbox)[1]
+    said = run_tool(unit, (unit.language.compile[0], "-version"), sandbox.root, sandbox)[1]
     return outdated[1] if re.search(outdated[0], said) else ""
 
 
 def _version(unit: CompileUnit, compiler: str, sandbox: Sandbox) -> str:
     def ask() -> str:
-        said = run(unit, (compiler, "--version"), sandbox.root, sandbox)[1]
+        said = run_tool(unit, (compiler, "--version"), sandbox.root, sandbox)[1]
         return re.sub(r" \(.*?\)", "", said.partition("\n")[0]) or compiler
 
     return sandbox.workspace.shared(("version", compiler), ask)
@@ -157,7 +159,7 @@ def _link_neighbours(unit: CompileUnit, folder: Path) -> list[Path]:
 
 
 def _write(unit: CompileUnit, folder: Path) -> None:
-    """gcc quotes a line by its number, so a driver's `#line` must name a file with no driver."""
+    """Write the source. gcc quotes lines by number, so `#line` names a copy with no driver."""
     whole, marker = unit.for_compiler(unit.text), "\n#line 1\n"
     if marker in whole:
         whole = whole.replace(marker, f'\n#line 1 "{OWN}/{unit.name}"\n', 1)
@@ -168,7 +170,9 @@ def _write(unit: CompileUnit, folder: Path) -> None:
         shutil.copy(CHILD / name, folder)
 
 
-def run(unit: CompileUnit, command: Command, folder: Path, sandbox: Sandbox) -> tuple[int, str]:
+def run_tool(
+    unit: CompileUnit, command: Command, folder: Path, sandbox: Sandbox
+) -> tuple[int, str]:
     """A tool's exit status and all that it said. It gets the user's own text as its input."""
     cache = cache_folder("compilers") or sandbox.root
     for marker in unit.language.cache_markers:

@@ -72,7 +72,7 @@ def confine(rules: Rules) -> None:
 
 
 def _drop_capabilities() -> None:
-    """With root's, it could read other processes' environments. It keeps root's way into files."""
+    """Give up root's capabilities but for file access, or it could read others' environments."""
     header, sets = (ctypes.c_uint32 * 2)(_CAPABILITIES_V3, 0), (ctypes.c_uint32 * 6)()
     libc = ctypes.CDLL(None)
     libc.capget(header, sets)

@@ -25,13 +25,13 @@ _MEMORY_FILES = [  # the limit, the use, and the part of that use which the kern
 
 
 def cores() -> int:
-    """How many this process can keep busy, within a container's quota if there is one."""
+    """How many cores this process can use, within a container's quota if there is one."""
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min([allowed or 1, *_cgroup_cores()])
 
 
 def idlest_cores(count: int) -> set[int]:
-    """So many cores that are not busy, or none if processes cannot be held to cores here."""
+    """Choose `count` cores that are not busy, or none if processes cannot be pinned here."""
     process = psutil.Process()
     if not hasattr(process, "cpu_affinity"):
         return set()
@@ -58,7 +58,7 @@ def require_room(cells: int) -> None:
         )
 
 
-def description() -> dict[str, str]:
+def describe_machine() -> dict[str, str]:
     processor = platform.machine() if sys.platform == "linux" else platform.processor()
     with suppress(OSError), Path("/proc/cpuinfo").open() as lines:
         names = (line.partition(":")[2].strip() for line in lines if line.startswith("model name"))
@@ -80,7 +80,7 @@ def versions() -> dict[str, str]:
 
 
 def _cgroup_free_bytes() -> Iterator[int]:
-    """What is left under each limit that applies."""
+    """The memory that is left under each cgroup limit that applies."""
     for group in _cgroups("memory"):
         for limit, use, cache in _MEMORY_FILES:
             with suppress(OSError, ValueError):  # the other version, or a limit of "max"

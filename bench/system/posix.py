@@ -69,7 +69,7 @@ def resume(leader: int) -> None:
 
 
 def release(processes: Iterable["subprocess.Popen[bytes]"]) -> None:
-    """The janitor kills what is left of them."""
+    """Do nothing: on POSIX the janitor kills what is left of a job's processes."""
 
 
 def _signal_group(leader: int, number: int) -> None:
@@ -86,7 +86,7 @@ def split(line: str) -> list[str]:
 
 
 def quoted(word: str) -> str:
-    """For any POSIX shell. printf spells out what a terminal would not show as it is."""
+    """Quote a word for any POSIX shell. Unprintable bytes are spelled out with printf."""
     content = os.fsencode(word)
     with suppress(UnicodeError):
         if re.sub(r"[\u2000-\u200a\u3000\xa0]", " ", content.decode()).isprintable():
@@ -128,7 +128,7 @@ def limit_memory(most_bytes: int) -> None:
 
 
 def peak_bytes() -> int:
-    """Of this process's whole life, with its children's."""
+    """The peak memory of this process so far, plus that of its children."""
     usage = map(resource.getrusage, [resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN])
     return sum(each.ru_maxrss for each in usage) * (1 if sys.platform == "darwin" else 1024)
 
@@ -162,7 +162,7 @@ def descendants(process: int) -> Iterator[int]:
 
 
 def bytes_of_descendants(process: int) -> int:
-    """Only what they do not share, since a fork shares most of its parent's memory."""
+    """The private memory of a process's descendants. A fork shares the rest with its parent."""
     total = 0
     for child in descendants(process):
         with suppress(OSError):

@@ -37,7 +37,7 @@ _MOST_SCRIPT_BYTES = 4096
 
 
 def private_folders(*folders: Path) -> frozenset[Path]:
-    """Those given, and the user's own. Tools are installed beside secrets in .local and .cargo."""
+    """The given folders and the user's own. In .local and .cargo, tools lie beside secrets."""
     home = home_folder()
     own = [home, home / ".local", home / ".cargo", Path.cwd(), *folders]
     return frozenset(folder.resolve() for folder in own)
@@ -52,12 +52,12 @@ def real_path(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
-def system(private: Collection[Path]) -> Iterator[Path]:
+def system_paths(private: Collection[Path]) -> Iterator[Path]:
     for folder in _SYSTEM:
         yield from _around(Path(folder).resolve(), private)
 
 
-def python(private: Collection[Path]) -> Iterator[Path]:
+def python_paths(private: Collection[Path]) -> Iterator[Path]:
     """The interpreter, its libraries and ladderbench's own packages."""
     yield from (OUR_FOLDER / name for name in OUR_PACKAGES)
     yield Path(sys.executable)
@@ -70,7 +70,7 @@ def python(private: Collection[Path]) -> Iterator[Path]:
     yield from public(listed_in("LD_LIBRARY_PATH"), private)
 
 
-def toolchain(tools: Iterable[str], private: Collection[Path]) -> Iterator[Path]:
+def toolchain_paths(tools: Iterable[str], private: Collection[Path]) -> Iterator[Path]:
     """Where these programs are installed, through any links, shims and version managers."""
     yield from (home_folder() / name for name in _VERSION_MANAGERS)
     named = [Path(value) for value in tool_variables().values() if value.startswith("/")]
@@ -105,7 +105,7 @@ def public(paths: Iterable[Path], private: Collection[Path]) -> Iterator[Path]:
 
 
 def holds(folder: Path, private: Collection[Path]) -> bool:
-    """Whether it is one of the private folders, or lies above one."""
+    """Whether the folder is one of the private ones, or lies above one."""
     real = real_path(folder)
     return any(each.is_relative_to(real) for each in private)
 

@@ -97,7 +97,7 @@ def release(processes: Iterable["subprocess.Popen[bytes]"]) -> None:
 
 
 def link(path: Path, target: Path) -> None:
-    """A symbolic link would need a privilege that most users lack."""
+    """Make a junction, a hard link or a copy, since most users may not make symbolic links."""
     if target.is_dir():
         _winapi.CreateJunction(str(target), str(path))
         return
@@ -112,7 +112,7 @@ def split(line: str) -> list[str]:
 
 
 def quoted(word: str) -> str:
-    """For PowerShell or cmd, whichever the user has. Only PowerShell adds a third module folder."""
+    """Quote a word for PowerShell or cmd. Only PowerShell adds a third module folder."""
     if re.fullmatch(r"[\w.:/\\=-][\w.:/\\=@~-]*", word):
         return word
     if os.environ.get("PSMODULEPATH", "").count(";") >= 2:
@@ -154,7 +154,7 @@ def bytes_of_descendants(process: int) -> int:
 
 
 def interrupt_after(seconds: float) -> None:
-    """It goes by wall time, so it waits twice as long. `threading` does not see its thread."""
+    """Wait twice as long in wall time, in a thread that `threading` does not list."""
     while _alarms:
         _alarms.pop().release()
     if seconds:

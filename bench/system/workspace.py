@@ -27,7 +27,7 @@ class Closed(Exception):
 
 
 class Workspace:
-    """Every child gets a TMPDIR inside the scratch folder and a mark. The janitor knows both."""
+    """Starts a job's processes, each with a TMPDIR and a mark by which the janitor finds it."""
 
     def __init__(
         self, on_compiling: Callable[[], None] = lambda: None, confines: Confines = "others"
@@ -64,7 +64,7 @@ class Workspace:
 
     @contextmanager
     def held_open(self) -> Iterator[None]:
-        """For making a folder or a process, which must not slip in behind the janitor."""
+        """Delay closing while a folder or a process is made, so that the janitor cannot miss it."""
         with self._lock:
             if self.is_closed:
                 raise Closed
@@ -75,7 +75,7 @@ class Workspace:
             return Path(tempfile.mkdtemp(dir=self.root))
 
     def shared(self, key: object, make: Callable[[], _Value]) -> _Value:
-        """One for the whole job, which is made when it is first asked for."""
+        """Return the job's one value for this key, and `make` it on the first call."""
         with self._sharing.setdefault(key, threading.Lock()):
             if key not in self._shared:
                 self._shared[key] = make()

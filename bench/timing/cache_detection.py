@@ -21,7 +21,7 @@ def find_caching_solvers(table: TimingTable, sampler: Sampler) -> set[str]:
         ]
         if not suspects:
             break
-        unseen = table.workload.unseen(len(seen.batch))
+        unseen = table.workload.unseen_slice(len(seen.batch))
         for row in suspects:
             # The unseen boards go second, so that a cold start cannot count against the solver.
             old, new = (sampler.sample(table, row, boards) for boards in (seen, unseen))

@@ -21,10 +21,10 @@ _OUTLIER = 50  # times as slow as the baseline and as the middle row
 def calibrate(
     table: TimingTable, sampler: Sampler, seconds: float, clock: Callable[[], float]
 ) -> None:
-    """`seconds` is about what the table will have."""
+    """Set the table's slice and round sizes. `seconds` is about how long it will be timed."""
     workload = table.workload
     table.boards_hash = workload.digest()
-    first = workload.pilot(workload.batch_size if workload.mode == "batch" else 1)
+    first = workload.calibration_slice(workload.batch_size if workload.mode == "batch" else 1)
     for row in table.own_rows:
         if outcome := sampler.sample(table, row, first, weigh=True):
             table.peak_bytes[row] = outcome.peak_bytes
@@ -51,7 +51,7 @@ def _refine_estimates(table: TimingTable, sampler: Sampler, clock: Callable[[], 
     count = 2
     while True:
         began = clock()
-        boards = table.workload.pilot(count)
+        boards = table.workload.calibration_slice(count)
         for row in table.rows:
             if outcome := sampler.sample(table, row, boards):
                 estimate = outcome.seconds / len(boards.batch)
@@ -72,7 +72,7 @@ def _slowest(table: TimingTable) -> float:
 
 
 def _leave_out_outliers(table: TimingTable, seconds: float) -> None:
-    """All rows take the same boards, so one very slow solver would leave the others too few."""
+    """Drop a very slow row. All rows take the same boards, so the others would get too few."""
     rows = table.own_rows
     if len(rows) <= 2 or table.workload.mode == "program":
         return

@@ -70,7 +70,7 @@ def plan_tables(
 def plan_budget(
     request: Request, tables: Sequence[TimingTable], solvers: int, spent: float, *, hurry: bool
 ) -> TimeBudget:
-    """A long check, as when compiling for the first time, does not eat the time for timing."""
+    """Decide how long to time for. A long check, as at a first compile, takes only a part."""
     if request.budget:
         seconds = max(request.budget - spent - _START_AND_END, 0.4 * request.budget)
         return TimeBudget(seconds, 3, request.fail_over)

@@ -17,8 +17,7 @@ from bench.runners.retry import retry_if_flaky
 from bench.solvers.solver import Solver
 from bench.system import machine
 from bench.system.workspace import Workspace
-from bench.timing.faults import TimingFaults
-from bench.timing.tables import Round, TimingRow, TimingTable
+from bench.timing.tables import Round, TimingFaults, TimingRow, TimingTable
 
 _YARDSTICK = Solver("yardstick", "plug-in", "bench.timing.yardstick", "", "")
 _NO_WARM_UP_SECONDS = 0.03  # a board that takes this long does not notice a cold start
@@ -44,6 +43,8 @@ def open_sampler(
 
 
 class Sampler:
+    """Times the rows of tables through their stopwatches, with the yardstick between."""
+
     def __init__(
         self,
         stopwatches: Mapping[str, Stopwatch],
@@ -84,7 +85,7 @@ class Sampler:
                 self.startups[name].append(outcome)
 
     def round(self, table: TimingTable, slices: list[Slice]) -> Round:
-        """The rows take each slice in random order, so that a slow spell falls on all alike."""
+        """Time every row on each slice, in random order, so that noise falls on all alike."""
         cold = [row for row in table.rows if (table, row) not in self._warm]
         self._warm_up_for(table, cold)
         seconds = dict.fromkeys(table.rows, 0.0)
@@ -100,7 +101,7 @@ class Sampler:
     def sample(
         self, table: TimingTable, row: TimingRow, boards: Slice, *, weigh: bool = False
     ) -> BatchResult | None:
-        """None if the row is out, which it is after any fault that is its own."""
+        """Time one row on one slice and check its answers. None if the row is, or drops, out."""
         if row not in table.rows:
             return None
         stopwatch = self._stopwatches[row.solver]
@@ -112,7 +113,7 @@ class Sampler:
         def attempt() -> BatchResult:
             if next(attempts):
                 stopwatch.start(self._warm_up.batch, self._cores, self.group)
-                stopwatch.time(table.workload.pilot(1).batch, row.mode, overrun)
+                stopwatch.time(table.workload.calibration_slice(1).batch, row.mode, overrun)
             return stopwatch.time(boards.batch, row.mode, overrun, weigh=weigh)
 
         try:
@@ -162,10 +163,10 @@ class Sampler:
         self.faults.at_start(name, Finding(error.fault, "call", boards.chunk, boards.batch))
 
     def _warm_up_for(self, table: TimingTable, rows: list[TimingRow]) -> None:
-        """A solver may load more code when it first meets a board of this size."""
+        """Give the rows an untimed board, since a solver may load more code at a new size."""
         rows = [row for row in rows if table.estimates.get(row, 0) < _NO_WARM_UP_SECONDS]
         if rows and not table.workload.cases:
-            boards = table.workload.pilot(1)
+            boards = table.workload.calibration_slice(1)
             for row in rows:
                 self.sample(table, row, boards)
 

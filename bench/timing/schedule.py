@@ -33,6 +33,8 @@ class TimeBudget:
 
 @dataclass
 class Schedule:
+    """The timing loop: it runs rounds, in groups of fresh processes, until the budget ends."""
+
     tables: Sequence[TimingTable]
     sampler: Sampler
     budget: TimeBudget
@@ -53,7 +55,7 @@ class Schedule:
             self._restart(group)
             starts.append(self.clock() - began)
             if group == 0:
-                self._deadline -= self._pilot()
+                self._deadline -= self._calibrate()
             owed = self.budget.fewest_groups - group - 1  # after this one
             usual_start = statistics.median(starts[1:] or starts)
             self._time_group(group, self._group_seconds(owed, usual_start), usual_start)
@@ -75,7 +77,7 @@ class Schedule:
         return seconds
 
     def _time_group(self, group: int, seconds: float, starting: float) -> None:
-        """Its processes are replaced a few times, if that is cheap."""
+        """Run one group's rounds, replacing its processes a few times if that is cheap."""
         ends = self.clock() + seconds
         while True:
             stint = _TIMED_FOR * (self._forking or starting / 4)
@@ -99,7 +101,7 @@ class Schedule:
         self.sampler.restart(self._solvers(), group, self.choose_cores)
 
     def _has_its_turn(self, table: TimingTable) -> bool:
-        """Calls and batches have the same cases, so they take turns with the processes."""
+        """Whether this process is the table's. Tables that share cases must take turns."""
         cases = table.workload.cases
         rivals = [t for t in self._open() if cases and t.workload.cases == cases]
         rivals = [t for t in rivals if {r.solver for r in t.rows} & {r.solver for r in table.rows}]
@@ -108,14 +110,14 @@ class Schedule:
     def _has_a_round_in_this_group(self, table: TimingTable) -> bool:
         return bool(table.rounds) and table.rounds[-1].group == self.sampler.group
 
-    def _pilot(self) -> float:
-        """Return the seconds that the test on unseen boards will need at the end."""
+    def _calibrate(self) -> float:
+        """Calibrate every table. Return the seconds that cache detection will need at the end."""
         self._show("sizing the rounds")
         for table in self.tables:
             calibrate(table, self.sampler, self.budget.seconds / len(self.tables), self.clock)
             if table.workload.cases and table.workload.cells <= cache_detection.MOST_DECOY_CELLS:
                 for number in range(cache_detection.SLICES):
-                    decoy = table.workload.decoy(number, min(table.slice_size, 64))
+                    decoy = table.workload.decoy_slice(number, min(table.slice_size, 64))
                     table.first_slices.append(decoy)
                     for row in table.own_rows:
                         self.sampler.sample(table, row, decoy)

@@ -1,4 +1,4 @@
-"""Has a table been timed enough?
+"""Decide whether a table has been timed enough.
 
 It is looked at after every round, so it may stop early only on far stronger evidence than a verdict
 needs. Otherwise stopping on a lucky spell would make false verdicts more common.
@@ -50,7 +50,7 @@ def is_settled(table: TimingTable, fail_over: float | None) -> bool:
 
 
 def undecided(tables: Sequence[TimingTable], fail_over: float | None) -> list[TimingTable]:
-    """Those in which the slowdown is neither shown nor ruled out. One that is shown is enough."""
+    """The tables that neither show nor rule out the slowdown. None, once any table shows it."""
     if fail_over is None:
         return []
     gated = [t for t in tables if len(t.rows) > 1 and any(row.is_baseline for row in t.rows)]
@@ -65,7 +65,7 @@ def undecided(tables: Sequence[TimingTable], fail_over: float | None) -> list[Ti
 
 
 def boards_lacking(table: TimingTable) -> int:
-    """How many more the row that is nearest to being called faster needs for that, or else 0."""
+    """How many more boards the row nearest to a verdict of faster needs for it, or else 0."""
     needs = [] if table.workload.cases else [ratio.boards_needed() for ratio in table.ratios]
     return min((need - table.boards for need in needs if need > table.boards), default=0)
 

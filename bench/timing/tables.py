@@ -1,12 +1,17 @@
-"""One workload's table while it is being timed. Every row takes every round."""
+"""A workload's table while it is being timed: its rows, its rounds and who is left out."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bench.boards.workload import Slice, Workload
 from bench.results.schema import LeftOut, Mode, Samples, Timing
+from bench.runners.findings import Finding
+from bench.runners.interface import OVER_A_LIMIT
 from bench.stats.ranking import add_speedup, ranks
 from bench.stats.ratio import Ratio, sampled_boards, seconds_per_board
+from generators.rules import CONTEST_CELLS
+
+_TOO_MUCH = {"timeout": "too slow", "memory": "too much memory"}
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class TimingTable:
     left_out: list[LeftOut] = field(default_factory=list)
     rounds: list[Round] = field(default_factory=list)
     boards_hash: str = ""
-    # The pilot settles these.
+    # Calibration settles these.
     slice_size: int = 1
     slices_per_round: int = 1
     estimates: dict[TimingRow, float] = field(default_factory=dict)  # seconds per board
@@ -70,12 +75,12 @@ class TimingTable:
             )
 
     def drop(self, failed: Collection[str]) -> None:
-        """A solver that has failed is not left out: it has no place at all."""
+        """Remove the solvers that have failed, even from the list of those left out."""
         self.rows = [row for row in self.rows if row.solver not in failed]
         self.left_out = [row for row in self.left_out if row.solver not in failed]
 
     def samples(self) -> dict[TimingRow, Samples]:
-        """The rows, fastest first. An interrupt reads this from another thread, hence the copy."""
+        """Each row's samples, fastest first. It is safe to call from another thread."""
         rounds, rows = list(self.rounds), list(self.rows)
         rows.sort(key=lambda row: sum(each.seconds[row] for each in rounds))
         return {
@@ -98,7 +103,7 @@ def _short(seconds: float) -> float:
 
 
 def summarise(table: TimingTable, startup_seconds: Mapping[str, float]) -> Iterator[Timing]:
-    """A time is the total over the boards, so a speed-up is exactly the ratio of two times."""
+    """Turn the rounds into timings. A time is a mean, so a speed-up is the ratio of two."""
     samples, workload = table.samples(), table.workload
     baseline = next((row for row in samples if row.is_baseline), None)
     listed = [row for row in samples if not table.stands_in(row)]
@@ -119,3 +124,49 @@ def summarise(table: TimingTable, startup_seconds: Mapping[str, float]) -> Itera
             extra = startup_seconds.get(row.solver, 0) - startup_seconds.get(baseline.solver, 0)
             timing = add_speedup(timing, samples[baseline], extra)
         yield timing
+
+
+class TimingFaults:
+    """Takes a faulty solver out of the tables. The job finds out if its fault is a failure."""
+
+    def __init__(self, tables: Sequence[TimingTable]) -> None:
+        self._tables = tables
+        self.suspects: list[tuple[str, Finding]] = []  # faults that may be failures, by solver
+
+    def at_start(self, name: str, finding: Finding) -> None:
+        """Leave out a solver whose process did not get through its import and its warm-up."""
+        fault = finding.fault
+        if not (fault.may_be_innocent or fault.verdict == "unavailable"):
+            self.suspects.append((name, finding))
+        self.leave_out(name, "unavailable", f"its process would not start: {fault.detail}")
+
+    def in_a_sample(self, table: TimingTable, row: TimingRow, finding: Finding) -> bool:
+        """Take the row out of the table, and say whether its solver goes on in the others."""
+        fault, workload = finding.fault, table.workload
+        is_contest_call = workload.cells <= CONTEST_CELLS and workload.mode != "batch"
+        if fault.verdict != "unavailable" and (
+            is_contest_call or fault.verdict not in OVER_A_LIMIT
+        ):
+            self.suspects.append((row.solver, finding))
+        if not fault.may_be_innocent:
+            self.leave_out(row.solver, "unavailable", fault.detail)
+            return False
+        if fault.outside_cause:
+            table.leave_out(row, "unavailable", "something else killed its process twice")
+            return True
+        reason = f"{_TOO_MUCH[fault.verdict]}: {fault.cause}"
+        table.leave_out(row, fault.verdict, reason)
+        for larger in self._tables if workload.cells > CONTEST_CELLS else []:
+            other = larger.workload
+            alike = (other.mode, other.family) == (workload.mode, workload.family)
+            if alike and other.cells > workload.cells and row in larger.rows:
+                larger.leave_out(
+                    row, fault.verdict, f"{reason}, at {workload.cells:,} cells already"
+                )
+        return True
+
+    def leave_out(self, name: str, cause: str, reason: str) -> None:
+        """Take a solver out of every table."""
+        for table in self._tables:
+            for row in [row for row in table.rows if row.solver == name]:
+                table.leave_out(row, cause, reason)

@@ -1,7 +1,7 @@
 """A snake or a ladder stands just where a best route would step, and costs a roll."""
 
 from generators.board import Board
-from generators.climb import Jump, Trait, climb
+from generators.climb import Jump, Objective, climb
 from generators.dice import Dice
 
 TURNS = 4
@@ -10,7 +10,9 @@ TURNS = 4
 def attempt(dice: Dice, index: int) -> Board | None:
     jumps = ladder_in_the_way(dice) if index % 2 else snake_in_the_way(dice)
     ladders, snakes = dice.between(2, 7), dice.between(1, 8)
-    return climb(dice, Trait.COSTS, 1, ladders=ladders, snakes=snakes, movable=jumps, wander=150)
+    return climb(
+        dice, Objective.COSTS, 1, ladders=ladders, snakes=snakes, movable=jumps, wander=150
+    )
 
 
 def snake_in_the_way(dice: Dice) -> list[Jump]:

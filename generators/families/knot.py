@@ -5,7 +5,7 @@ whether it was seen grows several times over on every level.
 """
 
 from generators.board import Board
-from generators.climb import Trait, climb
+from generators.climb import Objective, climb
 from generators.dice import Dice
 
 TURNS = 2
@@ -17,4 +17,4 @@ def attempt(dice: Dice, index: int) -> Board | None:
     tails = dice.shuffled(range(first - width, first))
     knot = list(zip(range(first, first + width), tails, strict=True))
     snakes = width + dice.between(0, 6)
-    return climb(dice, Trait.ROLLS, 17 + index % 2, ladders=1, snakes=snakes, fixed=knot)
+    return climb(dice, Objective.ROLLS, 17 + index % 2, ladders=1, snakes=snakes, fixed=knot)

@@ -6,7 +6,7 @@ present.
 """
 
 from generators.board import Board
-from generators.climb import Jump, Trait, climb
+from generators.climb import Jump, Objective, climb
 from generators.dice import Dice
 from generators.families.forced_jump import snake_in_the_way
 
@@ -38,7 +38,7 @@ def attempt(dice: Dice, index: int) -> Board | None:
     jumps, count = limits[which]
     return climb(
         dice,
-        Trait.DECIDES,
+        Objective.DECIDES,
         1,
         ladders=count or dice.between(1, 5),
         snakes=count or dice.between(1, 10),

@@ -1,7 +1,7 @@
 """Answers of 17 to 21 rolls. A board with no jumps takes 17, and 21 is the longest known."""
 
 from generators.board import Board
-from generators.climb import Trait, climb
+from generators.climb import Objective, climb
 from generators.dice import Dice
 
 TURNS = 2
@@ -41,7 +41,14 @@ def attempt(dice: Dice, index: int) -> Board | None:
     rolls = 21 - index % 5
     if rolls >= 20:
         return climb(
-            dice, Trait.ROLLS, rolls, ladders=9, snakes=14, movable=_LONGEST, steps=600, wander=600
+            dice,
+            Objective.ROLLS,
+            rolls,
+            ladders=9,
+            snakes=14,
+            movable=_LONGEST,
+            steps=600,
+            wander=600,
         )
     snakes = dice.between(12 if rolls == 19 else 2, 15)
-    return climb(dice, Trait.ROLLS, rolls, ladders=1, snakes=snakes, steps=2000)
+    return climb(dice, Objective.ROLLS, rolls, ladders=1, snakes=snakes, steps=2000)

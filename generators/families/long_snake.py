@@ -1,7 +1,7 @@
 """Every best route goes down a snake 50 to 84 cells long."""
 
 from generators.board import Board
-from generators.climb import Trait, climb
+from generators.climb import Objective, climb
 from generators.dice import Dice
 
 TURNS = 1
@@ -22,4 +22,4 @@ def attempt(dice: Dice, index: int) -> Board | None:
         (dice.between(2, 7), first - 1),
         (tail + 6, dice.between(first + 6, 99)),
     ]
-    return climb(dice, Trait.SNAKES, 1, ladders=2, snakes=6, fixed=fixed)
+    return climb(dice, Objective.SNAKES, 1, ladders=2, snakes=6, fixed=fixed)

@@ -1,7 +1,7 @@
 """Every best route climbs at least 3 to 8 ladders."""
 
 from generators.board import Board
-from generators.climb import Trait, climb
+from generators.climb import Objective, climb
 from generators.dice import Dice
 
 TURNS = 2
@@ -14,5 +14,5 @@ def attempt(dice: Dice, index: int) -> Board | None:
     chain = [(foot, foot + stride - dice.between(2, 3)) for foot in feet]
     ladders, snakes = needed + dice.between(0, 2), dice.between(1, 10)
     return climb(
-        dice, Trait.LADDERS, needed, ladders=ladders, snakes=snakes, movable=chain, wander=100
+        dice, Objective.LADDERS, needed, ladders=ladders, snakes=snakes, movable=chain, wander=100
     )

@@ -5,7 +5,7 @@ one of them.
 """
 
 from generators.board import Board
-from generators.climb import Trait, climb
+from generators.climb import Objective, climb
 from generators.dice import Dice
 
 TURNS = 1
@@ -19,4 +19,4 @@ _BUSIEST = list(zip(_STARTS, _ENDS, strict=True))
 
 def attempt(dice: Dice, index: int) -> Board | None:
     routes = 10**9 * (8, 1)[index % 2]
-    return climb(dice, Trait.ROUTES, routes, ladders=8, snakes=10, movable=_BUSIEST, wander=400)
+    return climb(dice, Objective.ROUTES, routes, ladders=8, snakes=10, movable=_BUSIEST, wander=400)

@@ -1,7 +1,7 @@
 """Every best route goes down at least 3 to 9 snakes."""
 
 from generators.board import Board
-from generators.climb import Trait, climb
+from generators.climb import Objective, climb
 from generators.dice import Dice
 
 TURNS = 2
@@ -31,5 +31,5 @@ def attempt(dice: Dice, index: int) -> Board | None:
     jumps += zip(range(second, second + 6), tails[:6], strict=True)
     jumps.append((first + 7, dice.between(second + 6, 99)))
     return climb(
-        dice, Trait.SNAKES, needed, ladders=7, snakes=6 + needed, movable=jumps, wander=200
+        dice, Objective.SNAKES, needed, ladders=7, snakes=6 + needed, movable=jumps, wander=200
     )

@@ -1,7 +1,7 @@
 """Every best route goes down a snake, or two."""
 
 from generators.board import Board
-from generators.climb import Trait, climb
+from generators.climb import Objective, climb
 from generators.dice import Dice
 
 TURNS = 4
@@ -19,5 +19,5 @@ def attempt(dice: Dice, index: int) -> Board | None:
         zigzag.append((foot, top))
     ladders, snakes = dice.between(needed + 1, 8), dice.between(needed, 15)
     return climb(
-        dice, Trait.SNAKES, needed, ladders=ladders, snakes=snakes, movable=zigzag, wander=250
+        dice, Objective.SNAKES, needed, ladders=ladders, snakes=snakes, movable=zigzag, wander=250
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from generators.board import Batch, Board
 from generators.dice import State, between, reseed
-from generators.lazy import jit
+from generators.lazy import lazy_jit
 from generators.rules import Cells
 
 TURNS = 12
@@ -16,7 +16,7 @@ def boards(key: np.uint64, cells: int, indices: range) -> Batch:
     return Batch.from_boards(Board(cells, *_jumps(state, key, cells, index)) for index in indices)
 
 
-@jit(nogil=True)
+@lazy_jit(nogil=True)
 def _jumps(state: State, key: np.uint64, cells: int, index: int) -> tuple[Cells, Cells]:
     reseed(state, key, index)
     percent_starts = (20, 50, 5, 80, 35, 0, 10)[index % 7]

@@ -1,7 +1,7 @@
 """Five to nine starts in a row, one of which decides the answer."""
 
 from generators.board import Board
-from generators.climb import Trait, climb
+from generators.climb import Objective, climb
 from generators.dice import Dice
 
 TURNS = 3
@@ -23,4 +23,4 @@ def attempt(dice: Dice, index: int) -> Board | None:
         wall.append((start, ends.pop()))
     up = sum(start < end for start, end in wall)
     ladders, snakes = up + dice.between(1, 3), width - up + dice.between(1, 3)
-    return climb(dice, Trait.DECIDES, 1, ladders=ladders, snakes=snakes, fixed=wall, steps=150)
+    return climb(dice, Objective.DECIDES, 1, ladders=ladders, snakes=snakes, fixed=wall, steps=150)

@@ -179,7 +179,7 @@ def could_begin(head: str) -> bool:
 
 
 def site_named(name: str | None) -> Site:
-    """A solver that is for no site in particular gets Baekjoon's boards."""
+    """The site of that name, or Baekjoon for a solver that is for no site in particular."""
     return SITES[name or BAEKJOON]
 
 

@@ -21,7 +21,7 @@ _PLACINGS = 40
 
 @cache
 def shapes(jumps: int, sharing: bool) -> list[Shape]:
-    """Without `sharing`, every start and end has a point of its own."""
+    """List the shapes. Without `sharing`, every start and end has a point of its own."""
     found = []
     for points in range(2, 2 * jumps + 1) if sharing else [2 * jumps]:
         for shape in combinations(permutations(range(points), 2), jumps):
@@ -70,7 +70,7 @@ def _deciding(own: Jumps, whole: Jumps, cells: int) -> int:
 
 
 def _rolls(jumps: Jumps, cells: int) -> int:
-    """With a bit for each cell. For one board, that is several times as quick as the reference."""
+    """The fewest rolls, by a bit for each cell. On one board that is quicker than the reference."""
     starts = sum(1 << start for start in jumps)
     level, seen, rolls = 2, 2, 0
     while level and not level >> cells:

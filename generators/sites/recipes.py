@@ -77,7 +77,7 @@ def _near_goal(dice: Dice, cells: int) -> int:
 
 
 def _snakes_in_a_row(dice: Dice, cells: int, width: int) -> Jumps:
-    """Their tails lie just before them."""
+    """Snakes on neighbouring cells, with their tails just before them."""
     first = dice.between(width + 2, max(width + 2, min(cells - width, 30)))
     tails = dice.shuffled(range(first - width, first))
     return dict(zip(range(first, first + width), tails, strict=True))

@@ -9,9 +9,9 @@ from unittest import mock
 from bench.boards.workload import warm_up_boards
 from bench.runners.interface import Limits, Startup, answer_each
 from bench.solvers.solver import Solver
-from bench.submissions.warm import WarmRunner, WarmState
-from bench.timing.faults import TimingFaults
+from bench.submissions.program import WarmRunner, WarmState
 from bench.timing.sampler import Sampler
+from bench.timing.tables import TimingFaults
 from generators import reference
 
 

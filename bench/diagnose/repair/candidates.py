@@ -21,7 +21,7 @@ from bench.diagnose.repair.variables import Variables
 from bench.submissions import syntax
 from bench.submissions.syntax import Tree
 
-KINDS = (operators, values, statements, guards, branches, moves, grids)
+RULES = (operators, values, statements, guards, branches, moves, grids)
 _LONGEST_LINE = 400
 _SAME_ON_BOTH_SIDES = re.compile(
     r"(?:^|[(&|;]|if|and|or)\s*(\w+) (?:[<>=!]=*|-) \1\s*(?:$|[):;&|]|else|and|or)"
@@ -38,12 +38,12 @@ class Candidate:
 
     @property
     def source(self) -> str:
-        """It is made when it is needed, since a long source has thousands of candidates."""
+        """The edited source. It is not stored, since a long source has thousands of candidates."""
         return edit.apply_edits(self.tree, [self.edit])
 
     @property
     def preference(self) -> tuple[float, int, str]:
-        """Lower for an ordinary kind, and for less to type. A deletion counts for little."""
+        """A sort key that puts ordinary and short edits first. A deletion counts for little."""
         blocks = SequenceMatcher(None, self.old, self.new).get_matching_blocks()
         same = sum(block.size for block in blocks)
         size = len(self.new) - same + (len(self.old) - same) / 8
@@ -51,7 +51,7 @@ class Candidate:
 
     @property
     def numbers(self) -> tuple[int, int] | None:
-        """The old and the new, if it only changes a number."""
+        """The old number and the new, if the edit only changes a number."""
         old = self.tree.source[self.edit.start : self.edit.end]
         return (int(old), int(self.edit.new)) if old.isdigit() and self.edit.new.isdigit() else None
 
@@ -83,11 +83,11 @@ def candidates(tree: Tree, suspect_lines: Collection[int] = ()) -> list[Candidat
 
 
 def _allowed(tree: Tree, variables: Variables) -> Iterator[Edit]:
-    """None touches a string or an annotation."""
+    """Yield every rule's edits, except those that touch a string or an annotation."""
     kept = bytearray(len(tree.source) + 1)
     for node in tree.of_type(syntax.STRINGS | {"type"}):
         kept[node.start_byte : node.end_byte] = b"\1" * (node.end_byte - node.start_byte)
-    for each in (each for kind in KINDS for each in kind.edits(tree, variables)):
+    for each in (each for rule in RULES for each in rule.edits(tree, variables)):
         parts = [each, *each.others]
         is_one_line = b"\n" not in tree.source[each.start : each.end].rstrip(b"\n")
         touches = any(1 in kept[part.start : part.end] for part in parts)

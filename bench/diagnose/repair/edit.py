@@ -1,4 +1,4 @@
-"""One change, of the size that a person makes at a time."""
+"""The `Edit` record, and helpers that write an edit in each language's syntax."""
 
 import re
 from collections.abc import Iterable
@@ -77,7 +77,7 @@ def statements(block: Node) -> list[Node]:
 
 
 def remove_statement(tree: Tree, node: Node, cost: float = 0) -> Edit:
-    """A statement goes with its whole line, or leaves an empty one where the syntax needs it."""
+    """Remove a statement with its line, or leave an empty statement if the syntax needs one."""
     if not in_a_block(node):
         return replace_node(node, "pass" if tree.is_python else ";", cost)
     alone = node.parent is not None and len(statements(node.parent)) == 1

@@ -35,7 +35,7 @@ def with_lead(failure: Failure, line: int, old: str, new: str) -> Failure:
 
 
 def unified(name: str, content: bytes, old: str, new: str) -> str:
-    """`old` is the `content` as it was decoded, and `new` is that text after the repair."""
+    """Write a unified diff. `old` is the decoded `content`, and `new` is the repaired text."""
     saved = _LINE.findall(content.decode(encoding_of(content), errors="replace"))
     before, after = _LINE.findall(old), _LINE.findall(new)
     if name.endswith(".ipynb") or len(saved) != len(before):  # its lines are written otherwise
@@ -75,7 +75,7 @@ def _first_line(old: str, new: str) -> int:
 
 
 def _of_one_line(old: str, new: str, boards: int) -> Repair | None:
-    """None if the repair touches more than one line."""
+    """The repair as a change to one line, or None if it touches more."""
     before, after = old.split("\n"), new.split("\n")
     first = _first_line(old, new) - 1
     stop = len(after) - (len(before) - first - 1)

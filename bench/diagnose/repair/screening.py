@@ -23,7 +23,7 @@ class EditScore:
 
 
 class Screening:
-    """What it finds depends on the sources and the boards alone, and not on the lanes."""
+    """Scores edited sources on a few boards. The scores do not depend on the lanes."""
 
     def __init__(
         self,
@@ -41,7 +41,7 @@ class Screening:
         self.is_stopped = False  # by the sandbox, even with no edit
 
     def measure(self, source: str, passing: Sequence[Board]) -> bool:
-        """Learn from the unedited source how long a board may take, and whether copies work."""
+        """Learn from the unedited source how long a board may take, and whether variants work."""
         (variant,), times, right = self._builders[0].build([source]), [], 0
         if variant is None:
             return False
@@ -58,7 +58,7 @@ class Screening:
         self._answers = {board: reference.answer(board), **self._answers}
 
     def screen(self, sources: Sequence[str], wrong: Sequence[Board]) -> list[EditScore | None]:
-        """`wrong` are the boards that fail without the edit. None stands for no progress."""
+        """Score each source, or give None if it is no better. `wrong` fail without the edit."""
         known, lanes = set(wrong), len(self._builders)
         failing = [(board, self._answers[board]) for board in wrong[:_MOST_FAILING]]
         passing = [each for each in self._answers.items() if each[0] not in known]
@@ -78,7 +78,7 @@ class Screening:
         return [found[at % lanes][at // lanes] for at in range(len(sources))]
 
     def answer(self, variant: VariantRun, board: Board, *, patient: bool = True) -> int | Fault:
-        """An edit that has come far gets a second try, since the machine may have stalled."""
+        """Run one board. With `patient` a limit is tried twice, as the machine may stall."""
         limit = self._seconds * max(1, board.cells / 2000)
         got = variant(board, limit)
         return variant(board, 3 * limit) if patient and _is_over_a_limit(got) else got
@@ -97,7 +97,7 @@ class Screening:
         passing: list[tuple[Board, int]],
         rest: list[tuple[Board, int]],
     ) -> EditScore | None:
-        """Most edits do harm, which a board that was right shows soonest."""
+        """Score one variant. Most edits do harm, so boards that were right are tried first."""
         if monotonic() > self._deadline:
             return None
         for chance, (board, right) in enumerate([*passing[9:10], *passing[:1]]):

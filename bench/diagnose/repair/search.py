@@ -8,7 +8,7 @@ from itertools import zip_longest
 from time import monotonic
 
 from bench.check.evidence import Evidence
-from bench.diagnose import debug_prints, focus
+from bench.diagnose import focus, locate
 from bench.diagnose.repair import edit, patches, verify
 from bench.diagnose.repair.candidates import Candidate, candidates
 from bench.diagnose.repair.screening import EditScore, Screening
@@ -46,6 +46,8 @@ class EditedSource:
 
 
 class Repaired(Exception):
+    """Ends the search with a source that has passed so many boards."""
+
     def __init__(self, source: str, boards: int) -> None:
         self.source, self.boards = source, boards
 
@@ -74,12 +76,10 @@ class RepairSearch:
     def __init__(
         self, evidence: Evidence, failures: list[Failure], workspace: Workspace, lanes: int
     ) -> None:
-        self._evidence, self._failures, self._workspace, self._lanes = (
-            evidence,
-            failures,
-            workspace,
-            lanes,
-        )
+        self._evidence = evidence
+        self._failures = failures
+        self._workspace = workspace
+        self._lanes = lanes
         answered = evidence.sweeps[0].answered
         wrong = _varied([each for each in answered if each[1] != each[2]])
         shown = [text.parse(failure.board) for failure in failures]
@@ -99,9 +99,9 @@ class RepairSearch:
         self.nearest: EditedSource | None = None  # the one edit that mended most, short of a repair
 
     def run(self, whole: Tree, budget: int) -> Repaired | None:
-        """`budget` is in edits tried."""
+        """Try up to `budget` edits, and return the first repair that is verified."""
         tree = focus.without_unused(whole, self._evidence.loaded.solver)
-        self._restored = partial(focus.restore, whole, tree)
+        self._restored = partial(focus.restore_unused, whole, tree)
         self._grammar = tree.grammar
         self._own = tree.own_lines or focus.likely_lines(tree, self._suspects)
         self._largest_wave = max(2, min(_LARGEST_WAVE, _MOST_BYTES_IN_A_WAVE // len(tree.source)))
@@ -123,7 +123,7 @@ class RepairSearch:
 
     def _without_prints(self, tree: Tree, start: EditedSource) -> EditedSource:
         source = edit.apply_edits(
-            tree, debug_prints.debugging(self._evidence.loaded, tree, start.wrong[0])
+            tree, locate.find_debug_prints(self._evidence.loaded, tree, start.wrong[0])
         )
         (screened,) = self.screening.screen([source], start.wrong)
         wrong = start.wrong
@@ -132,7 +132,7 @@ class RepairSearch:
         return EditedSource(source, 1, wrong)
 
     def _extend(self, version: EditedSource, budget: int) -> None:
-        """Most of the budget is kept for building on a partial repair, if one turns up."""
+        """Try edits of this version, and then build on the best partial repairs among them."""
         found = candidates(Tree(version.source, self._grammar, self._own), self._suspects)
         found.sort(key=lambda each: (each.old.strip(), each.new.strip()) not in self._helpful)
         partial_repairs: list[EditedSource] = []
@@ -188,7 +188,7 @@ class RepairSearch:
     def _verify(
         self, source: str, result: EditScore, is_usual: bool, is_a_number: bool = False
     ) -> list[Board]:
-        """Raises Found, or gives the board that refutes it. That board may refute the next."""
+        """Raise Repaired if the source passes, or else return a board that refutes it."""
         answer = partial(self.screening.answer, result.variant)
         if wrong := [
             board for board in self._failing if self.screening.fails(result.variant, board)
@@ -200,7 +200,7 @@ class RepairSearch:
         count = verify.NEW_BOARDS if is_usual else verify.NEW_BOARDS_IF_UNUSUAL
         try:
             verify.attack(answer, self._failing, self._evidence.plan, attacks)
-            boards = verify.check(
+            boards = verify.recheck(
                 source,
                 self._evidence,
                 self._failures[0].mode,
@@ -219,7 +219,7 @@ class RepairSearch:
 
 
 def _varied(wrong: list[AnsweredBoard]) -> list[Board]:
-    """The kinds of error take turns, simplest board first, since each may be another fault's."""
+    """Choose simple failing boards with each kind of error, as each may be another fault's."""
     kinds: dict[tuple[bool, bool], list[Board]] = {}
     for board, got, right in sorted(wrong[:200], key=lambda each: len(each[0].starts)):
         takes_a_snake = any(roll.rests < roll.lands for roll in reference.route(board))

@@ -106,7 +106,7 @@ def _is_assigned(node: Node) -> bool:
 
 
 def _holds_items(node: Node) -> bool:
-    """It is indexed, has a method called, or is searched with `in`."""
+    """Whether the variable is indexed, has a method called, or is searched with `in`."""
     assert node.parent
     if node.parent.type in _TAKEN_APART:
         return node.parent.children[0] == node

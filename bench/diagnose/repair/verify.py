@@ -1,4 +1,4 @@
-"""An edit is a repair only if a search for a board that breaks it fails, and so does a check."""
+"""Verify a repair: search for a board that breaks it, and then check it in full."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -14,8 +14,8 @@ from bench.diagnose.fuzzer import TOTAL, Costs, Fuzzer
 from bench.results.schema import Mode
 from bench.runners.interface import CannotRun, Fault, LoadedSolver, usual_mode
 from bench.runners.retry import ConcurrencyLimit
-from bench.submissions import warm
 from bench.submissions.loading import load_solver
+from bench.submissions.program import FRESH_BOARDS
 from bench.system.workspace import Workspace
 from generators import Board, reference
 
@@ -50,7 +50,7 @@ def attack(
     fuzzer.run(small, lambda: max(fuzzer.tried / boards, (monotonic() - began) / _MOST_SECONDS))
 
 
-def check(
+def recheck(
     source: str,
     before: Evidence,
     mode: Mode,
@@ -59,13 +59,13 @@ def check(
     workspace: Workspace,
     lanes: int,
 ) -> int:
-    """`count` new boards, and then the whole check again. Returns how many. Raises Refuted."""
+    """Try `count` new boards and the whole check. Return how many passed, or raise Refuted."""
     cases = tuple(Case(board, "", "failures") for board in failed)
     new, whole = _plans(before.plan, cases, count)
     try:
         loaded = load_solver(before.loaded.edited(source), workspace, before.loaded.limits)
         passed = [_boards_passed(loaded, each, {mode}, 0, before, lanes) for each in new]
-        every, fresh = set(loaded.runners), warm.FRESH_BOARDS
+        every, fresh = set(loaded.runners), FRESH_BOARDS
         return sum(passed) + sum(
             _boards_passed(loaded, p, every, fresh, before, lanes) for p in whole
         )

@@ -1,4 +1,4 @@
-"""Hold a program's steps against the reference's distances.
+"""Compare a program's steps with the reference's distances.
 
 A right program may hold too high a count for a while, and may give a count to a jump's start. So
 only two things are faults: a count that is too low, and a best route that is never completed.
@@ -25,7 +25,7 @@ Move = tuple[int, int, int]  # from a cell, to where it lands, and on to where i
 
 
 def first_wrong_step(loaded: LoadedSolver, tree: Tree, board: Board, got: int) -> Divergence | None:
-    """None if the program's values cannot be recognised, or show no fault."""
+    """Find the first wrong step. None if the values cannot be recognised or show no fault."""
     if board.cells > _MOST_CELLS:
         return None
     plain = list(plain_boards(loaded.solver.site))
@@ -56,7 +56,7 @@ def first_wrong_step(loaded: LoadedSolver, tree: Tree, board: Board, got: int) -
 
 
 def _too_low(trace: Trace, steps: Sequence[Step], recorder: StepRecorder) -> Divergence | None:
-    """If the count comes of rolling on from a jump's start, staying there is the fault."""
+    """Find the first count that is too low, or the stay on a jump's start that led to it."""
     step = next((step for step in steps if step.rolls < trace.soonest(step.cell)), None)
     if step is None:
         return None
@@ -81,7 +81,7 @@ def _missing(
     readable: Set[int],
     recorder: StepRecorder,
 ) -> Divergence | None:
-    """On the boards that it gets right, all its steps must be seen, or this one may be unseen."""
+    """Find a missing step of a best route, if all steps can be seen on the boards it passes."""
     right = [(t, interpretation.steps(found, t)) for t in others if t.got == t.expected]
 
     def is_all_seen(at_starts: bool, goal: bool) -> bool:
@@ -152,7 +152,7 @@ def _refusing_line(
     cells: set[int],
     recorder: StepRecorder,
 ) -> int | None:
-    """That of the last condition to look at the cell, if any did.
+    """The line of the last condition that looked at the cell, if any did.
 
     `cells` are the program's numbers for the cell, and for the start of the jump to it.
     """

@@ -50,7 +50,7 @@ class Interpretation:
 
 
 def interpret(traces: Sequence[Trace]) -> list[Interpretation]:
-    """The best of each place that has a good one. A rare place leans on the steps of the others."""
+    """Choose the best reading of each place. A rare place is fitted to the others' steps."""
     found: list[Interpretation] = []
     for _ in range(2):
         known = [_least(step for each in found for step in each.steps(t)) for t in traces]

@@ -42,7 +42,7 @@ class Place:
         return self.node.type in syntax.ASSIGNMENTS
 
 
-def places(tree: Tree) -> Iterator[Place]:
+def find_places(tree: Tree) -> Iterator[Place]:
     queues = syntax.drained(tree.root)
     for node in tree.nodes:
         parts, is_a_mark = [], False
@@ -61,7 +61,7 @@ def places(tree: Tree) -> Iterator[Place]:
             yield Place(node, operands[:_MOST_OPERANDS], is_a_mark)
 
 
-def tested(tree: Tree) -> Iterator[Node]:
+def tested_nodes(tree: Tree) -> Iterator[Node]:
     """What the conditions look up or compare."""
     for branch in tree.of_type(_CONDITIONAL):
         condition = (
@@ -76,14 +76,14 @@ def tested(tree: Tree) -> Iterator[Node]:
                 yield from _operands(node.named_children[0])
 
 
-def answers(tree: Tree) -> Iterator[Node]:
+def answer_nodes(tree: Tree) -> Iterator[Node]:
     """What is returned, and the statements that print."""
     for node in tree.of_type({"return_statement"}):
         yield from (value for value in node.named_children[:1] if value.type in _VALUES)
     yield from filter(syntax.prints, tree.of_type({"expression_statement"}))
 
 
-def levels(tree: Tree) -> Iterator[Node]:
+def level_nodes(tree: Tree) -> Iterator[Node]:
     """For each loop with another inside it, a node that runs once in each of its turns."""
     for loop in tree.of_type(syntax.LOOPS):
         body = loop.child_by_field_name("body")

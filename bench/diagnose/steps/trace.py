@@ -1,4 +1,4 @@
-"""Run a logging copy of a solver, and sort what it logs into events."""
+"""Run a logging variant of a solver, and sort what it logs into events."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Trace(PlainSearch):
 
 class StepRecorder:
     def __init__(self, loaded: LoadedSolver, tree: Tree) -> None:
-        self.places, levels = list(places.places(tree)), list(places.levels(tree))
+        self.places, levels = list(places.find_places(tree)), list(places.level_nodes(tree))
         self._slots = [
             (number, at)
             for number, place in enumerate(self.places)
@@ -48,9 +48,9 @@ class StepRecorder:
         ]
         self._levels = len(levels)
         operands = [operand for place in self.places for operand in place.operands]
-        self._nodes = [*operands, *levels, *places.tested(tree)]
+        self._nodes = [*operands, *levels, *places.tested_nodes(tree)]
         self._first_answer = len(self._nodes)
-        self._nodes += places.answers(tree)
+        self._nodes += places.answer_nodes(tree)
         self._variant = Instrumented(loaded, tree, self._nodes)
 
     def run(self, board: Board) -> Trace:

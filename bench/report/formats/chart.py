@@ -70,18 +70,18 @@ def _drawn(result: Result, form: str, *, titled: bool = True) -> bytes:
 
 
 def _panels(result: Result) -> list[list[Timing]]:
-    """One for each mode and family, or in a history for each workload."""
+    """Group the timings into a panel for each mode and family, or in a history each workload."""
     panels: dict[tuple[object, ...], list[Timing]] = {}
     for each, column in summary.by_workload(result).items():
         if column:
-            panels.setdefault(each if summary.history(result) else each[:2], []).extend(
+            panels.setdefault(each if summary.history_versions(result) else each[:2], []).extend(
                 column.values()
             )
     return list(panels.values())
 
 
 def _figure(result: Result, titled: bool) -> Figure:
-    panels, versions = _panels(result), summary.history(result)
+    panels, versions = _panels(result), summary.history_versions(result)
     looks = {
         name: {"color": colour, "marker": _MARKERS[at % len(_MARKERS)], "markersize": 4.5}
         for at, (name, colour) in enumerate(colours.solver_colours(result).items())
@@ -150,7 +150,7 @@ def _lines(axes: Axes, timings: Sequence[Timing], looks: dict[str, Look]) -> Non
 
 
 def _label_lines(axes: Axes, ends: list[tuple[float, int, str]], looks: dict[str, Look]) -> None:
-    """In the lines' order, each pushed up just clear of the one below."""
+    """Label the lines' ends, pushing each label up just clear of the one below."""
     low, high = axes.get_ylim()
     gap, places = min(0.06, 1 / len(ends)), [-1.0]
     for seconds_at_end, _, _ in sorted(ends):
@@ -178,7 +178,7 @@ def _label_lines(axes: Axes, ends: list[tuple[float, int, str]], looks: dict[str
 def _dots(
     axes: Axes, timings: Sequence[Timing], looks: dict[str, Look], versions: list[SolverResult]
 ) -> None:
-    """The fastest is at the top, or in a history the oldest."""
+    """Draw a dot for each solver. The fastest is at the top, or in a history the oldest."""
     by_name = {t.solver: t for t in sorted(timings, key=lambda timing: timing.seconds_per_board)}
     labels = {
         v.name: f"{_label(v.name)}  {shorten(one_line(str(v.subject)), 34)}" for v in versions
@@ -245,6 +245,6 @@ def _time_axis(axis: Axis, span: float) -> None:
 
 
 def _label(name: str) -> str:
-    """Names that are long tend to differ at one end or the other."""
+    """Shorten a name in the middle, since long names tend to differ at their ends."""
     name = one_line(name)
     return name if len(name) <= 30 else f"{name[:13]}...{name[-14:]}"

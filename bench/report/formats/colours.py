@@ -10,7 +10,7 @@ _OF_THE_BASELINE = "#8b95a5"
 
 
 def solver_colours(result: Result) -> dict[str, str]:
-    """In the order in which they were named, so a colour does not change with who is fastest."""
+    """Colour the solvers in the order of their naming, so that speed does not change a colour."""
     names = dict.fromkeys([*(s.name for s in result.solvers), *(t.solver for t in result.timings)])
     others = (name for name in names if name != result.baseline)
     found = {name: PALETTE[at % len(PALETTE)] for at, name in enumerate(others)}

@@ -18,7 +18,7 @@ from bench.report.blocks import (
     is_a_winner,
 )
 from bench.report.document import build_report
-from bench.report.formats import board_text
+from bench.report.formats import board_drawing
 from bench.report.rankings import setting
 from bench.results.schema import Result
 
@@ -47,9 +47,9 @@ def _block(block: Block) -> str:
         case Diff(lines):
             return _code("\n".join(line for _, line in lines))
         case BoardFigure(board, columns, text):
-            grid = board_text.grid(board, columns)
-            drawn = _code("\n".join([*grid, board_text.LEGEND] if grid else []))
-            route = f"Best route: `{board_text.route(board)}`"
+            grid = board_drawing.text_grid(board, columns)
+            drawn = _code("\n".join([*grid, board_drawing.LEGEND] if grid else []))
+            route = f"Best route: `{board_drawing.route_text(board)}`"
             return "\n\n".join(filter(None, [_code(text), drawn, route]))
         case Card(_, title, blocks, remedy):
             return _blocks([*blocks, *remedy], f"### {_text(title)}")

@@ -11,7 +11,7 @@ from markupsafe import Markup
 from bench.formatting import printable
 from bench.report.blocks import Block, Table, is_a_winner
 from bench.report.document import build_report
-from bench.report.formats import board_svg, board_text
+from bench.report.formats import board_drawing
 from bench.report.formats.colours import solver_colours
 from bench.report.verdicts import tally
 from bench.results.schema import Result
@@ -69,9 +69,9 @@ def _environment() -> Environment:
     )
     environment.globals.update(
         kind=lambda block: type(block).__name__,
-        draw=board_svg.draw,
-        route=board_text.route,
-        side=board_svg.SIDE,
+        draw=board_drawing.svg_drawing,
+        route=board_drawing.route_text,
+        side=board_drawing.SIDE,
         is_a_winner=is_a_winner,
         marks_of=_marks,
     )

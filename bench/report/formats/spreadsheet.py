@@ -46,7 +46,7 @@ def _values(record: object, fields: list[str]) -> list[object]:
 
 
 def _cell(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    """Escape a cell. A leading apostrophe keeps a spreadsheet from running it as a formula."""
     if not isinstance(value, str):
         return value
     text = one_line(value)

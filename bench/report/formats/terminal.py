@@ -28,7 +28,7 @@ from bench.report.blocks import (
     is_a_winner,
 )
 from bench.report.document import build_report
-from bench.report.formats import board_text
+from bench.report.formats import board_drawing
 from bench.results.schema import Result
 from generators import Board
 
@@ -113,7 +113,7 @@ class _TerminalWriter:
                     self.write(each)
 
     def _verbatim(self, lines: str | Text = "", style: str = "") -> None:
-        """Never wrapped, since it may be pasted."""
+        """Print lines without wrapping them, since they may be pasted."""
         self._console.print(Text(lines, style) if isinstance(lines, str) else lines, soft_wrap=True)
 
     def _prose(self, words: str, style: str = "") -> None:
@@ -177,17 +177,17 @@ class _TerminalWriter:
         self._console.print(drawn)
 
     def _board(self, board: Board, columns: int) -> None:
-        grid = board_text.grid(board, columns)
+        grid = board_drawing.text_grid(board, columns)
         # A site's own grid is worth drawing even if the terminal has to wrap it.
         if grid and (columns != 10 or max(map(len, grid)) <= self._width):
-            legend = board_text.LEGEND.center(max(map(len, grid)) + 2)
+            legend = board_drawing.LEGEND.center(max(map(len, grid)) + 2)
             drawn = Text("\n".join(["", *grid, legend, ""]))
             drawn.highlight_regex(r"\d+\^\d+", "green")
             drawn.highlight_regex(r"\d+v\d+", "red")
             drawn.highlight_regex(r"\[.*?\]", "bold reverse")
             self._verbatim(drawn)
         # Lines break only between rolls.
-        rolls = re.sub(r"(?<=\d) (?![+\[])|(?<=[a-z]) (?=\d)", "_", board_text.route(board))
+        rolls = re.sub(r"(?<=\d) (?![+\[])|(?<=[a-z]) (?=\d)", "_", board_drawing.route_text(board))
         lines = textwrap.fill(f"route: {rolls}", self._width, subsequent_indent=" " * 7)
         self._verbatim(lines.replace("_", " "))
 

@@ -26,7 +26,7 @@ class AuditLog:
 
 
 def start_logging(log: int, old_tree: Path | None) -> None:
-    """It goes to a file at once, so that it outlasts this process and covers its forks.
+    """Log each event to a file at once, so that the log outlasts a crash and covers forks.
 
     Old versions share their unchanged files, so one that is opened for writing is first unshared.
     """
@@ -67,7 +67,7 @@ def start_logging(log: int, old_tree: Path | None) -> None:
                 if writes and old_tree and Path(path).is_relative_to(old_tree):
                     _unshare(Path(path))
 
-    class Watched(os._Environ):  # type: ignore[type-arg]
+    class LoggedEnviron(os._Environ):  # type: ignore[type-arg]
         def __getitem__(self, name: str) -> Any:
             try:
                 return super().__getitem__(name)
@@ -75,7 +75,7 @@ def start_logging(log: int, old_tree: Path | None) -> None:
                 record(_UNSET + os.fsencode(name))
                 raise
 
-    os.environ.__class__ = Watched
+    os.environ.__class__ = LoggedEnviron
     sys.addaudithook(hear)
 
 

@@ -56,7 +56,7 @@ class WorkerSpec:
         return self.solver.in_users_terms(text)
 
     def fault(self, error: BaseException) -> Fault:
-        """With the traceback from the solver's first frame on."""
+        """Turn an exception into a fault, with its traceback from the solver's first frame on."""
         frames = error.__traceback__
         while frames and is_harness(frames.tb_frame.f_code.co_filename):
             frames = frames.tb_next
@@ -97,10 +97,10 @@ class SolverFunctions:
     idle_call: Callable[[Board], object] | None  # of a compiled function: the call without the work
 
 
-def load(spec: WorkerSpec) -> SolverFunctions:
+def load_functions(spec: WorkerSpec) -> SolverFunctions:
     solver = spec.solver
     if solver.old_tree:
-        importing.enter(solver.old_tree)
+        importing.enter_old_tree(solver.old_tree)
     try:
         module = _namespace(spec)
     except BaseException as error:
@@ -124,7 +124,7 @@ def load(spec: WorkerSpec) -> SolverFunctions:
 
 
 def _hidden(module: str) -> Iterator[str]:
-    """Python passes over a folder that it may not list. These are such folders with the module."""
+    """The folders that hold the module, but that Python skipped because it may not list them."""
     for place in (os.path.join(folder, *module.split(".")) for folder in sys.path):  # noqa: PTH118
         if any(map(os.path.exists, [place, f"{place}.py"])):
             try:
@@ -152,7 +152,7 @@ def _namespace(spec: WorkerSpec) -> object:
         return _unpickled(spec)
     if solver.snapshot and spec.copy:
         name = solver.target if solver.kind == "built-in" else None
-        return importing.run(solver.snapshot, spec.copy, name)
+        return importing.import_snapshot(solver.snapshot, spec.copy, name)
     return importlib.import_module(solver.target)
 
 
@@ -194,7 +194,7 @@ def _unpickled(spec: WorkerSpec) -> SimpleNamespace:
 
 
 def _from_file(code: CodeType, filename: str) -> CodeType:
-    """cloudpickle drops the file's name, which a traceback needs."""
+    """Put back the file name that cloudpickle drops, since a traceback needs it."""
     constants = (_from_file(c, filename) if isinstance(c, CodeType) else c for c in code.co_consts)
     return code.replace(co_filename=filename, co_consts=tuple(constants))
 

@@ -14,13 +14,13 @@ from importlib import import_module
 from bench.runners.worker import serve
 from bench.system import landlock
 
-MOST_BYTES = 2**17
+_MOST_REQUEST_BYTES = 2**17
 
 
 def main() -> None:
     with socket.socket(fileno=os.dup(0)) as harness:
         while True:
-            message, pipes, _, _ = socket.recv_fds(harness, MOST_BYTES, 2)
+            message, pipes, _, _ = socket.recv_fds(harness, _MOST_REQUEST_BYTES, 2)
             request, *arguments = pickle.loads(message)
             reply = None
             if request == "import":

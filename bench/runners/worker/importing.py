@@ -16,7 +16,7 @@ from generators.imports import is_installed
 _ASKS_FOR_A_CACHE = re.compile(r"""\bcache['"]?\s*[=:]""")
 
 
-def run(snapshot: Snapshot, copy: Path, name: str | None) -> ModuleType:
+def import_snapshot(snapshot: Snapshot, copy: Path, name: str | None) -> ModuleType:
     """Import the snapshot's source as `name`, or else under its own name if that is free."""
     sys.meta_path[:] = [finder for finder in sys.meta_path if not isinstance(finder, _Importer)]
     folder = snapshot.path.parent
@@ -42,7 +42,7 @@ def run(snapshot: Snapshot, copy: Path, name: str | None) -> ModuleType:
     return import_module(name)
 
 
-def enter(tree: OldTree) -> None:
+def enter_old_tree(tree: OldTree) -> None:
     """Look for the user's modules in the old tree, wherever today's would have been found."""
 
     def moved(folders: list[str]) -> list[str]:
@@ -84,7 +84,7 @@ class _Importer(abc.MetaPathFinder, abc.Loader):
 
 
 def _suits_numbas_cache(snapshot: Snapshot) -> bool:
-    """numba judges a cache by one file on the disk, so it overlooks an edit to a helper or data."""
+    """Whether numba's own cache is safe. It overlooks an edit to a helper or a data file."""
     if len(snapshot.files) > 1 and any(map(_ASKS_FOR_A_CACHE.search, snapshot.texts.values())):
         return False
     with suppress(OSError):

@@ -1,4 +1,4 @@
-"""The process that holds a module solver. It reads pickled requests and writes pickled replies."""
+"""The worker, which calls and times a module solver. Its requests and replies are pickled."""
 
 import faulthandler
 import gc
@@ -22,7 +22,7 @@ from bench.results.schema import Mode
 from bench.runners.interface import BatchResult, CannotRun, Fault, Startup
 from bench.runners.worker import audit
 from bench.runners.worker.compiling import count_compilations
-from bench.runners.worker.entry_points import Abilities, WorkerSpec, load
+from bench.runners.worker.entry_points import Abilities, WorkerSpec, load_functions
 from bench.runners.worker.timer import Timer
 from bench.runners.worker.tracer import Tracer
 from bench.system import landlock
@@ -58,7 +58,7 @@ class _Worker:
         self.spec: WorkerSpec | None = None
         began, env = perf_counter(), dict(os.environ)
         try:
-            self.solver = load(spec)
+            self.solver = load_functions(spec)
         except CannotRun as error:
             return error.fault
         self.import_seconds, self.spec = perf_counter() - began, spec
@@ -74,7 +74,7 @@ class _Worker:
         )
 
     def answer(self, batch: Batch, mode: Mode) -> BatchResult:
-        """One board at a time, even for `solve_batch`."""
+        """Answer one board at a time, even with `solve_batch`, so that a fault has its board."""
         answers: list[object] = []
         try:
             for at, board in enumerate(batch):
@@ -133,6 +133,7 @@ class _Worker:
         return min(timeit.repeat(lambda: list(map(idle_call, boards)), number=1)) / len(boards)
 
     def time(self, batch: Batch, mode: Mode, weigh: bool) -> BatchResult:
+        """Take one sample. With `weigh`, measure its peak memory too."""
         if not weigh:
             return self.sample(batch, mode, self.warm_ups.get(mode))
         before = self.peak_control and system.reset_peak(self.peak_control)
@@ -143,6 +144,7 @@ class _Worker:
         return replace(outcome, peak_bytes=max(0, peak - before) + children)
 
     def sample(self, batch: Batch, mode: Mode, warm_up: Batch | None = None) -> BatchResult:
+        """Call the solver on the boards, with the timer running around those calls alone."""
         boards = list(batch) if mode == "call" else []
         answers: list[object] = []
         try:
@@ -188,7 +190,7 @@ def _worked_out(given: object) -> object:
 
 
 def _plain_integers(values: list[object]) -> list[object]:
-    """A subclass of int may work out its value only when it is asked for it."""
+    """Convert the answers to plain ints, since a subclass could put off its work till later."""
     if set(map(type, values)) <= _PLAIN_TYPES:
         return values
     return [

@@ -23,7 +23,7 @@ Hook = Callable[[FrameType, str, Any], Any]
 
 
 def names_file(counts: Path) -> Path:
-    """It lists the traced files in the order of their slots."""
+    """The file that lists the traced sources, in the order of their slots."""
     return counts.with_suffix(".names")
 
 

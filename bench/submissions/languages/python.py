@@ -11,7 +11,7 @@ from pathlib import Path
 from bench.runners.worker import tracer
 from bench.submissions.languages import Language, Probe, Runtime
 from bench.submissions.source import Source
-from generators.imports import parse, syntax_nodes
+from generators.imports import parse_python, syntax_nodes
 
 _INPUT_NAMES = {"input", "raw_input", "stdin", "__stdin__", "fileinput"}
 _INPUT_FILES = {0, "/dev/stdin", "input.txt", "./input.txt"}
@@ -49,7 +49,7 @@ class PythonSource(Source):
     @property
     def why_a_program(self) -> str | None:
         """None for a module solver, which has a top-level `solve(board)` and reads no input."""
-        module = parse(self.text)
+        module = parse_python(self.text)
         if module is None:
             return "it does not parse"
         if not module.body:
@@ -66,7 +66,7 @@ class PythonSource(Source):
 
     @property
     def unsupported(self) -> str:
-        if parse(self.text) is None:
+        if parse_python(self.text) is None:
             is_python_2 = bool(_PRINT_STATEMENT.search(self.text))
         else:  # it uses a built-in of Python 2 that it has not defined itself
             is_python_2 = any(

@@ -24,7 +24,7 @@ BAEKJOON = SITES["baekjoon"]
 
 @pytest.fixture(autouse=True)
 def real_budgets(real_budget):
-    real_budget("MOST_STOPS", "RUNS")
+    real_budget("MOST_STOPS", "SHRINKING_RUNS")
 
 
 def swept(runner, lanes=1, **options):

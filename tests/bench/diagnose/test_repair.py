@@ -148,7 +148,7 @@ def test_a_limit_is_not_raised_by_only_one(cli, data):
     case = data / "misjudged/programs/ten_passes_are_too_few.in"
     source = (data / "misjudged/programs/nine_passes.py").read_text()
     with (  # a hundred passes are slow
-        mock.patch.object(verify, "check", return_value=1),
+        mock.patch.object(verify, "recheck", return_value=1),
         mock.patch("bench.jobs.checking.locate_line", lambda failure, _: failure),
     ):
         cli("check", cli.write("mine.py", source), "--cases", case, "--boards", 8, status=1)
@@ -173,6 +173,6 @@ def test_a_library_that_nothing_calls_is_left_out_of_the_search_but_not_of_the_r
     cut = focus.without_unused(whole, Solver("mine", "file", "", "", ""))
     assert cut.source.decode() == "\n" * 2000 + SEARCH
     edited = cut.source.decode().replace("    while", "    pass\n    while")
-    assert focus.restore(whole, cut, edited) == library + SEARCH.replace(
+    assert focus.restore_unused(whole, cut, edited) == library + SEARCH.replace(
         "    while", "    pass\n    while"
     )

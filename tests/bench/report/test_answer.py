@@ -57,13 +57,13 @@ def run_of(speedups, noise=0.005, boards=100, seed=0, **fields):
 )
 def test_one_solvers_answer(speedups, said):
     assert (
-        str(answer.sentence(run_of({"mine": speedups})))
+        str(answer.headline(run_of({"mine": speedups})))
         == f"mine.py is right on 600 boards, and {said}"
     )
 
 
 def test_the_answer_says_where_the_lead_changes_hands():
-    assert answer.sentence(run_of({"a": [9, 2, 3], "b": [2, 9, 3]})).endswith(
+    assert answer.headline(run_of({"a": [9, 2, 3], "b": [2, 9, 3]})).endswith(
         "a is the fastest on uniform boards of 100 cells; b on uniform boards of 10,000 cells; "
         "elsewhere none is clearly the fastest."
     )
@@ -82,7 +82,7 @@ def test_a_run_fits_a_screen(solvers, most_lines, noise):
 
 
 def test_places_follow_the_times_and_close_neighbours_are_marked():
-    (table,) = rankings.rankings(run_of({"a": [4], "b": [3.99], "c": [2]}))
+    (table,) = rankings.ranking_tables(run_of({"a": [4], "b": [3.99], "c": [2]}))
     assert [row[0] for row in table.rows] == ["1", "2~", "3", "4"]
 
 
@@ -110,7 +110,7 @@ def test_the_gate_does_not_pass_if_the_old_side_read_a_changed_file():
 
 def test_an_undecided_comparison_prints_the_command_that_races_both_versions(cli):
     for speedup in 1, 0.95:
-        run = json.loads(store.encode(run_of({"mine": [speedup]}, 0.2, seed=int(speedup))))
+        run = json.loads(store.encode_result(run_of({"mine": [speedup]}, 0.2, seed=int(speedup))))
         cli.write(f".bench/runs/000{1 + (speedup < 1)}.json", json.dumps(run))
     out = cli("compare", "--fail-over", "5%", "--undecided-status", 125, status=125).stdout
     assert (
@@ -125,7 +125,7 @@ def test_a_history_keeps_its_order_and_a_failed_version_is_a_row():
     solvers = [run.solvers[0], failed, *run.solvers[1:3]]
     versions = [replace(each, subject=f"Step {n}") for n, each in enumerate(solvers)]
     run = replace(run, solvers=[*versions, run.solvers[3]])
-    assert "The last of them, m@4, is 2.0x as fast as m@v1." in answer.sentence(run)
+    assert "The last of them, m@4, is 2.0x as fast as m@v1." in answer.headline(run)
     for text in str(run), chart.render_svg(run).decode():
         places = [text.index(f"Step {n}") for n in range(4)]
         assert (places, "compile" in text, "oops" in text) == (sorted(places), True, False)

@@ -24,7 +24,7 @@ FIXTURE = Path(__file__).parents[2] / "data/format-1.json"
 RESULT = store.load(FIXTURE)
 NAME = "=1|<script>alert(1)</script>[bold]*$x$*[a](b)\x1b[2J"
 SHOWN = NAME.replace("\x1b", "\\x1b")
-HOSTILE = store.decode(
+HOSTILE = store.decode_result(
     FIXTURE.read_bytes()
     .replace(b'"mine"', json.dumps(NAME).encode())
     .replace(b'"detail":""', b'"detail":' + json.dumps(f"```\n</pre>{NAME}").encode()),

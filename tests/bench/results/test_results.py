@@ -20,7 +20,7 @@ FIXTURE = (Path(__file__).parents[2] / "data/format-1.json").read_bytes()
 
 @pytest.mark.parametrize("content", [FIXTURE, CURRENT], ids=["1.0", "1.1"])
 def test_format_1_opens_whole(content):
-    result, stored = store.decode(content, "fixture"), json.loads(content)
+    result, stored = store.decode_result(content, "fixture"), json.loads(content)
 
     def holds(new, old):
         if isinstance(old, dict):
@@ -30,7 +30,7 @@ def test_format_1_opens_whole(content):
         return new == old
 
     assert result.timings and result.left_out
-    assert holds(json.loads(store.encode(result)), stored)
+    assert holds(json.loads(store.encode_result(result)), stored)
 
 
 @pytest.mark.parametrize(
@@ -45,13 +45,13 @@ def test_format_1_opens_whole(content):
 )
 def test_a_bad_file_is_refused(content, cause):
     with pytest.raises(InputError, match=cause):
-        store.decode(content, "file")
+        store.decode_result(content, "file")
 
 
 @given(st.binary() | st.integers(0, len(FIXTURE) - 2).map(lambda length: FIXTURE[:length]))
 def test_any_bytes_give_our_own_error(content):
     with pytest.raises(InputError):
-        store.decode(content, "file")
+        store.decode_result(content, "file")
 
 
 def damaged(draw, content):
@@ -69,7 +69,7 @@ def damaged(draw, content):
         st.sampled_from([None, 0, -1, 1e-30, 1e30, 2**62, "", "\x1b", [], {}, [[]]])
     )
     with suppress(InputError):
-        return store.decode(json.dumps(document).encode(), "file")
+        return store.decode_result(json.dumps(document).encode(), "file")
     return None
 
 
@@ -77,7 +77,9 @@ def damaged(draw, content):
 @given(st.data(), st.sampled_from([FIXTURE, CURRENT]))
 def test_a_damaged_result_is_refused_or_reported(draw, content):
     if result := damaged(draw, content):
-        assert "\x1b" not in str(api.compare(result, store.decode(content, "fixture"), fail_over=5))
+        assert "\x1b" not in str(
+            api.compare(result, store.decode_result(content, "fixture"), fail_over=5)
+        )
         assert "\x1b" not in api.Result.of(result)._repr_html_()
         for name in set(FORMATS) - {"html", "svg", "png"}:
             assert b"\x1b" not in render(name, result)
@@ -93,7 +95,7 @@ def test_a_damaged_result_is_refused_or_drawn(draw):
 
 def test_saving_at_once_loses_nothing(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    result = store.decode(FIXTURE, "fixture")
+    result = store.decode_result(FIXTURE, "fixture")
     with ThreadPoolExecutor(8) as pool:
         paths = set(pool.map(store.save, [result] * 24))
     assert len(paths) == 24
@@ -189,12 +191,12 @@ THREE = only(json.loads(FIXTURE), "mine", "small", "python_bfs")
     ],
 )
 def test_the_gate_never_passes_what_it_did_not_judge(old, new, status):
-    runs = [store.decode(json.dumps(run).encode(), "run") for run in (old, new)]
+    runs = [store.decode_result(json.dumps(run).encode(), "run") for run in (old, new)]
     assert api.compare(*runs, fail_over="500%").exit_status == status
 
 
 def test_few_samples_of_other_boards_cannot_rule_out_a_small_slowdown():
     other = json.dumps(PAIR).replace('"boards_hash": "', '"boards_hash": "other')
-    runs = [store.decode(each.encode(), "run") for each in (json.dumps(PAIR), other)]
+    runs = [store.decode_result(each.encode(), "run") for each in (json.dumps(PAIR), other)]
     assert api.compare(*runs, fail_over="5%").exit_status == 2
     assert api.compare(*runs, fail_over="5%", undecided_status=125).exit_status == 125

@@ -259,5 +259,5 @@ def test_a_private_folder_inside_a_system_one_is_left_out(tmp_path, monkeypatch)
     for name in "lib", "src/app", "src/linux":
         (tmp_path / name).mkdir(parents=True)
     monkeypatch.setattr(readable, "_SYSTEM", [tmp_path])
-    found = {path.relative_to(tmp_path) for path in readable.system([tmp_path / "src/app"])}
+    found = {path.relative_to(tmp_path) for path in readable.system_paths([tmp_path / "src/app"])}
     assert found == {Path("lib"), Path("src/linux")}

@@ -73,7 +73,7 @@ class Project:
     def save_a_run(self, word, data):
         result, (solver,) = store.load(data / "format-1.json"), self.resolve(word)
         files = saved_sources.files_to_save(solver.snapshot, self.ask(word)[1], time.time() + 1)
-        saved_sources.save(store.save(result), result, [solver], {solver.name: files})
+        saved_sources.save_sources(store.save(result), result, [solver], {solver.name: files})
 
     def git(self, *words, folder=""):
         command = ["git", "-c", "protocol.file.allow=always", *AUTHOR, *words]
@@ -383,7 +383,7 @@ def test_last_skips_a_version_that_failed(project, cli, data):
     for name in "mine.py", "other.py":
         solvers = project.resolve(cli.write("mine.py", f"# {name}"))
         passed = result if name == "mine.py" else store.load(data / "version-1.1/runs/0002.json")
-        saved_sources.save(store.save(result), passed, solvers, {})
+        saved_sources.save_sources(store.save(result), passed, solvers, {})
     assert project.resolve("mine.py@last")[0].snapshot.text == "# mine.py"
     assert project.notes == ["mine.py did not pass in run 2, so @last is as it was in run 1."]
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bench.runners.interface import Fault
 from bench.submissions import judge
 from bench.submissions.languages import BY_SUFFIX
-from bench.submissions.launcher import ProcessExit
+from bench.submissions.launcher_handle import ProcessExit
 from bench.submissions.toolchain import CompileUnit
 
 SOURCE = CompileUnit(BY_SUFFIX[".c"], "int main() {}", Path("/home/a.c"), Path("/copy"))
@@ -19,7 +19,9 @@ TEXT = (
 
 
 def answers(stdout, stderr="", status=0):
-    return judge.answers(ProcessExit(status, None, stdout=stdout, stderr=stderr), SOURCE, (1, 512))
+    return judge.read_output(
+        ProcessExit(status, None, stdout=stdout, stderr=stderr), SOURCE, (1, 512)
+    )
 
 
 @given(TEXT, TEXT, st.integers(-64, 255))
@@ -30,7 +32,7 @@ def test_any_output_gives_an_answer_or_a_printable_fault(stdout, stderr, status)
         assert found.verdict == ("crash" if status else "wrong")
     else:
         assert (found, status) == ([int(stdout)], 0)
-    report = judge.sanitized(ProcessExit(status, None, stderr=stderr), SOURCE)
+    report = judge.read_sanitizer_report(ProcessExit(status, None, stderr=stderr), SOURCE)
     assert report is None or report.line in (None, 1)
 
 

@@ -154,7 +154,7 @@ def test_a_compile_error_quotes_the_solutions_own_line(cli, monkeypatch):
 
 
 def test_a_counterexample_is_a_small_grid_to_paste_and_the_repair_works(cli, data, real_budget):
-    real_budget("RUNS")
+    real_budget("SHRINKING_RUNS")
     right = (data / "misjudged/sites/leetcode.py").read_text()
     out = cli(
         "check",

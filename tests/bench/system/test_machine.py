@@ -53,7 +53,7 @@ def test_a_full_temporary_folder_costs_only_one_solvers_result(cli, data, monkey
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("bench.submissions.launcher.Launcher._tidy", full)
+    monkeypatch.setattr("bench.submissions.launcher_handle.Launcher._tidy", full)
     cli("check", data / "programs/right.py", *QUICK, status=2)
     assert "the temporary folder is full" in cli.solvers["right"]["detail"]
     assert cli.solvers["python_bfs"]["verdict"] == "ok"

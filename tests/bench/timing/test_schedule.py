@@ -8,10 +8,9 @@ from bench.boards.workload import Workload, warm_up_boards
 from bench.progress import Progress
 from bench.runners.interface import Fault
 from bench.timing import tables
-from bench.timing.faults import TimingFaults
 from bench.timing.sampler import Sampler
 from bench.timing.schedule import Schedule, TimeBudget
-from bench.timing.tables import TimingRow, TimingTable
+from bench.timing.tables import TimingFaults, TimingRow, TimingTable
 from generators import families
 from tests.bench.fakes import Clock, FakeRunner
 

@@ -74,7 +74,7 @@ def _off_by_one(values: list[Node]) -> Iterator[Edit]:
 
 
 def _other_terms(values: list[Node], terms: list[Node]) -> Iterator[Edit]:
-    """Only a look-up is ever copied, so that no edit adds a call that reaches outside."""
+    """Replace a value with a nearby look-up. No other call is copied, as it could do harm."""
     copies = [
         (text(term), line(term), syntax.enclosing(term, syntax.FUNCTIONS))
         for term in terms
@@ -124,7 +124,7 @@ def _javascript_numbers(tree: Tree, terms: list[Node]) -> Iterator[Edit]:
 
 
 def _is_a_value(node: Node) -> bool:
-    """It is read as a whole, and not assigned to, called or taken apart."""
+    """Whether the node is read as a whole, and not assigned to, called or indexed."""
     parent = node.parent
     if parent is None or parent.type in _NOT_READ:
         return False

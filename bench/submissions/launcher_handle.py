@@ -33,7 +33,7 @@ class ProcessExit(msgspec.Struct):
 
 
 class Launcher:
-    """It starts its process when it is first needed, and again if that has ended."""
+    """Runs a build's program through a launcher process, which it starts when needed."""
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class Launcher:
         self._env = {"OUTPUT_PATH": _ANSWERS} if site_output else {}
         self._folder = sandbox.folder()
         self._reads_a_file = not server or (build.unit is not None and ".txt" in build.unit.text)
-        self._kept = {"dev", *(path.name for path in build.compiled.folder.iterdir())}
+        self._permanent = {"dev", *(path.name for path in build.compiled.folder.iterdir())}
         self._process: subprocess.Popen[bytes] | None = None
         self.cores: Set[int] = frozenset()
 
@@ -59,7 +59,7 @@ class Launcher:
         *,
         as_file: bool = True,
     ) -> ProcessExit:
-        """`given` is the program's input, and with `as_file` it is in input.txt too."""
+        """Run the command once on the input `given`. With `as_file`, that is input.txt too."""
         self._tidy()
         for name in [".stdin", "input.txt"] if as_file and self._reads_a_file else [".stdin"]:
             (self._folder / name).write_bytes(given.encode())
@@ -86,7 +86,7 @@ class Launcher:
     close = stop
 
     def _start(self) -> str | None:
-        """Say what went wrong, if anything did."""
+        """Start the launcher. Return what went wrong, if anything did."""
         self._process = self._sandbox.spawn(
             system.launcher(self._server),
             {**clean_environment(), "HOME": str(self._folder), **self.build.env, **self._env},
@@ -119,7 +119,7 @@ class Launcher:
             present = set(os.listdir(self._folder))  # noqa: PTH208 (this runs for every board)
             for name in present & _OF_ONE_RUN:  # a new file is far quicker than one rewritten
                 (self._folder / name).unlink()
-            if present - _OF_ONE_RUN == self._kept:
+            if present - _OF_ONE_RUN == self._permanent:
                 return
         if self._server:  # it cannot follow to a new folder
             self._end_process()

@@ -18,8 +18,8 @@ _OF_NO_INTEREST = re.compile(
 )
 
 
-def parse(where: str, line: str) -> Command:
-    """Compilers run in a scratch folder, so a relative path in a flag is made whole."""
+def parse_flags(where: str, line: str) -> Command:
+    """Split a line of flags. Compilers run in a scratch folder, so paths are made absolute."""
     try:
         found = system.split(line)
     except ValueError as error:
@@ -71,12 +71,12 @@ def _users_words(language: Language, cflags: str) -> tuple[Command, Command]:
     """The compiler and the flags that the user chose, in variables and in --cflags."""
     if language.variables is None:
         return (), ()
-    compiler, flags = (parse(name, os.environ.get(name, "")) for name in language.variables)
+    compiler, flags = (parse_flags(name, os.environ.get(name, "")) for name in language.variables)
     if compiler and os.sep in compiler[0]:
         compiler = (str(Path(compiler[0]).absolute()), *compiler[1:])
-    return compiler, flags + (parse("--cflags", cflags) if language.takes_cflags else ())
+    return compiler, flags + (parse_flags("--cflags", cflags) if language.takes_cflags else ())
 
 
-def describe(command: Command) -> str:
+def describe_flags(command: Command) -> str:
     """The flags that bear on speed or meaning."""
     return " ".join(word.format() for word in command[1:] if not _OF_NO_INTEREST.fullmatch(word))
