@@ -30,9 +30,8 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "shared_cli" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
-    items.sort(
-        key=lambda item: item.nodeid.startswith("tests/bench/")
-    )  # so the longest start early
+    # The tests that compile with numba are the longest, so they start first.
+    items.sort(key=lambda item: item.nodeid.startswith("tests/bench/"))
     if not config.option.toolchains:
         items[:] = [item for item in items if not item.get_closest_marker("toolchains")]
 

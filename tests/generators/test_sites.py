@@ -118,7 +118,8 @@ def test_the_statements_own_example_of_a_grid_is_read():
 
 
 @pytest.mark.parametrize("name", [name for name in sites.SITES if name != sites.BAEKJOON])
-def test_a_long_text_in_a_sites_form_is_not_refused_by_its_beginning(name):
+def test_a_long_text_in_a_sites_form_is_not_refused_by_its_beginning(name, monkeypatch):
+    monkeypatch.setattr(text, "_BLOCK", 2**15)
     site = sites.SITES[name]
     one = site.write(list(recipes.generate(site, 10, cells=site.usual_size, seed=0, start=0)))
     content = one * (1 + text._BLOCK // len(one))

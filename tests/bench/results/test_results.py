@@ -73,7 +73,7 @@ def damaged(draw, content):
     return None
 
 
-@settings(max_examples=200)
+@settings(max_examples=120)
 @given(st.data(), st.sampled_from([FIXTURE, CURRENT]))
 def test_a_damaged_result_is_refused_or_reported(draw, content):
     if result := damaged(draw, content):

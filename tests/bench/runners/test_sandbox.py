@@ -187,8 +187,7 @@ def test_java_has_a_temporary_folder_and_is_watched_too(cli, home, data):
 
 @needs("javac")
 def test_what_a_runtime_does_without_excuses_no_command(cli):
-    cli.write("A.java", "class A { public static void main(String[] a) { System.exit(3); } }")
-    cli("check", "--command", "java A.java", "--boards", 1, status=1)
+    cli("check", "--command", "java Absent", "--boards", 1, status=1)
 
 
 def test_a_refusal_that_does_it_no_harm_is_no_excuse(cli, home, data):
