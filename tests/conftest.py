@@ -9,7 +9,7 @@ from hypothesis import settings
 from bench import system
 from bench.boards.plan import Plan
 from bench.runners.forking import WorkerStarter
-from bench.system import machine
+from bench.system import janitor, machine
 from bench.system.workspace import Workspace
 from tests.bench import fakes
 from tests.command_line import ROOT, Cli
@@ -30,6 +30,11 @@ def pytest_collection_modifyitems(config, items):
     for item in items:
         if "shared_cli" in item.fixturenames:
             item.add_marker(pytest.mark.xdist_group(item.path.stem))
+        elif (
+            item.path.stem in ("test_solvers", "test_conformance")
+            and "fresh_cache" not in item.name
+        ):
+            item.add_marker(pytest.mark.xdist_group("solvers"))  # so that each is compiled once
     # The tests that compile with numba are the longest, so they start first.
     items.sort(key=lambda item: item.nodeid.startswith("tests/bench/"))
     if not config.option.toolchains:
@@ -104,6 +109,18 @@ def shared_fork_server():
     with Workspace() as workspace, mock.patch.object(WorkerStarter, "start", start):
         shared = WorkerStarter(workspace, threads=1)
         workspace.closing.callback(shared.close)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def janitor_in_process(shared_fork_server):
+    """Jobs in this process do the janitor's work as they end, and start no process for it."""
+
+    def detach(command, **_):
+        *_, folder, mark = command
+        return mock.Mock(communicate=lambda _: janitor.clear_up(str(folder), int(mark)))
+
+    with mock.patch.object(system, "detach", detach):
         yield
 
 

@@ -5,7 +5,9 @@ output. `...` stands for what is left out. A `python` block is saved
 under the file name in its first line, or else run.
 """
 
+import contextlib
 import re
+import runpy
 import shlex
 import subprocess
 import sys
@@ -21,7 +23,7 @@ BLOCK = re.compile(r"^```(console|python)\n(.*?)^```", re.M | re.S)
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if BLOCK.search(page.read_text("utf-8"))], ids=lambda p: p.name
 )
-def test_the_examples_run(cli, page, fake_timing):
+def test_the_examples_run(cli, page, fake_timing, tmp_path):
     def output_of(command, status):
         """The README quotes a whole report, so its commands have the real budgets."""
         program, *arguments = shlex.split(command, comments=True)
@@ -39,7 +41,9 @@ def test_the_examples_run(cli, page, fake_timing):
         if name := re.match(r"# (\w+\.py)\n", code):
             cli.write(name[1], code)
         elif language == "python":
-            subprocess.run([sys.executable, "-c", code], cwd=cli.folder, env=cli.env, check=True)
+            (script := tmp_path / "example.py").write_text(code)
+            with contextlib.chdir(cli.folder):
+                runpy.run_path(str(script))
         for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", code, re.M):
             parts = list(filter(None, (part.strip() for part in shown.split("..."))))
             assert parts, f"the page shows nothing of what `{command}` prints"

@@ -32,10 +32,7 @@ def _kill_users_of(folder: str, mark: int) -> bool:
     return bool(doomed)
 
 
-def main(folder: str, mark: int) -> None:
-    for name in signal.SIGINT, signal.SIGTERM:
-        signal.signal(name, signal.SIG_IGN)
-    sys.stdin.buffer.read(1)
+def clear_up(folder: str, mark: int) -> None:
     for _ in range(100):  # again and again, since a process may fork as it is killed
         if not _kill_users_of(folder, mark):
             break
@@ -44,5 +41,8 @@ def main(folder: str, mark: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]))
+    for name in signal.SIGINT, signal.SIGTERM:
+        signal.signal(name, signal.SIG_IGN)
+    sys.stdin.buffer.read(1)
+    clear_up(sys.argv[1], int(sys.argv[2]))
     os._exit(0)  # the harness is waiting, and there is nothing left to tidy
