@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from bench import api
+from bench.diagnose.repair.patches import with_repair
 from bench.results.local_paths import without_local_paths
 from bench.results.schema import Result, SolverResult
 from bench.system import landlock
@@ -60,7 +61,7 @@ def test_every_kind_of_job_leaves_the_users_files_as_they_were(cli, home, data):
     jobs = [
         (1, "check", "switched_off.py", *BRIEF),
         (1, "check", "class", "notes.md", "--command", f"{sys.executable} program.py", *BRIEF),
-        (0, "run", "mine.py", "program.py", "--baseline", "mine.py@HEAD", *TIMED),
+        (0, "run", "mine.py", "--baseline", "mine.py@HEAD", *TIMED),
         (0, "run", "mine.py@last", "--baseline", "mine.py@HEAD..HEAD", *TIMED),
         (0, "profile", "notes.md"),
         (0, "worst", "program.py", "--budget", 0.3),
@@ -145,7 +146,7 @@ def test_a_shared_report_holds_no_path_that_was_not_typed(cli, data):
     cli(
         "check",
         *solvers,
-        *BRIEF,
+        "--boards=4",
         "--cflags=-Ilib",
         "--site",
         "baekjoon",
@@ -179,17 +180,21 @@ def test_a_path_is_shortened_and_nothing_else(said, shown):
     assert without_local_paths(result).solvers[0].detail == shown
 
 
-def test_each_solver_has_its_own_failure_and_patch_files(cli, data):
-    python = (data / "programs/right.py").read_text()
-    slips = [python.replace("(1, 7)", "(1, 8)"), "\n" + python.replace("(1, 7)", "(1, 8)")]
-    cli.write("mine.py", slips[0])
-    cli.write(
-        "mine.js", "// mine\n" + (data / "programs/right.js").read_text().replace("+ 6", "+ 7")
-    )
-    cli.write("notes.md", "".join(f"```python\n{slip}```\n" for slip in slips))
-    cli("check", "mine.py", "mine.js", "notes.md", *BRIEF, status=1)
+def test_each_solver_has_its_own_failure_and_patch_files(cli, data, monkeypatch):
+    def add_a_space(evidence, failures, *_):
+        snapshot = evidence.loaded.solver.snapshot
+        return with_repair(failures[0], snapshot, snapshot.text.replace("0)", "0 )", 1), 1), None
+
+    monkeypatch.setattr("bench.diagnose.repair.search.find_repair", add_a_space)
+    monkeypatch.setattr("bench.jobs.checking.locate_line", lambda failure, _: failure)
+    wrong = "for line in open(0): pass\nprint(0)\n"
+    cli.write("mine.py", wrong)
+    cli.write("mine.js", "console.log(0)\n")
+    cli.write("notes.md", f"```python\n{wrong}```\n" * 2)
+    cli("check", "mine.py", "mine.js", "notes.md", "--boards", 1, "--site", "baekjoon", status=1)
     failures = [solver["failures"][0] for solver in cli.solvers.values()]
     assert len({re.search(r"--cases (\S+)", each["replay"])[1] for each in failures}) == 4
+    assert len({each["patch"] for each in failures}) == 4
     for failure in failures:
         assert (cli.folder / failure["apply"].split()[-1]).read_text() == failure["patch"]
 

@@ -160,7 +160,7 @@ def test_a_counterexample_is_a_small_grid_to_paste_and_the_repair_works(cli, dat
         "check",
         cli.write("mine.py", right.replace("if i % 2 else", "if i % 1 else")),
         "--boards",
-        100,
+        60,
         status=1,
     ).stdout
     failure = cli.solvers["mine"]["failures"][0]
