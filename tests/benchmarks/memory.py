@@ -34,7 +34,7 @@ def peak_megabytes(name, cells):
         prepare(name, 1000, 0, path)()  # compiles
         for seed in range(3):
             work = prepare(name, cells, seed, path)
-            before = posix.reset_peak()
+            before = posix.reset_peak(posix.peak_control())
             work()
             peaks.append(posix.resident("VmHWM") - before)
     return max(peaks) / 2**20

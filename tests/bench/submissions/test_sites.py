@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import pytest
 
+from bench.submissions import drivers
 from bench.submissions.languages import BY_SUFFIX
 from bench.submissions.resolver import SubmissionResolver
 from generators import reference, sites
@@ -197,3 +198,10 @@ def test_every_family_that_a_report_names_can_be_asked_for(cli):
     cli("check", cli.write("a.py", PYTHON_GRID), "--family", "chain", "--boards", 5)
     assert cli.solvers["a"]["boards_by_family"] == {"chain": 5}
     assert "LeetCode" in cli("check", "python_bfs", "--family", "chain", status=2).stderr
+
+
+@pytest.mark.parametrize("suffix", [".rs", ".go", ".kt", ".cs"])
+def test_a_driver_is_written_even_where_its_compiler_is_not_tried(data, suffix):
+    solver = SubmissionResolver(None, print).only(data / f"languages/leetcode{suffix}", "the test")
+    whole = drivers.add_site_driver(solver, solver.snapshot.text)
+    assert "OUTPUT_PATH" in whole
