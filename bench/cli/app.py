@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from bench.cli import jobs, output
+from bench.cli import job_commands, output
 from bench.cli.generate import generate
 from bench.cli.listing import listing
 from bench.cli.new import new
@@ -21,8 +21,13 @@ _received: list[int] = []  # signals
 
 @click.group(
     commands=[
-        *(jobs.run_command, jobs.check_command, jobs.profile_command, jobs.worst_command),
-        *(jobs.compare_command, solve, generate, report, listing, new),
+        *(
+            job_commands.run_command,
+            job_commands.check_command,
+            job_commands.profile_command,
+            job_commands.worst_command,
+        ),
+        *(job_commands.compare_command, solve, generate, report, listing, new),
     ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

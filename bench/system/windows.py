@@ -75,7 +75,7 @@ def detach(command: Sequence[str | Path], **options: Any) -> "subprocess.Popen[b
 
 
 def launcher(server: Sequence[str]) -> list[str]:
-    return list(server) or [sys.executable, "-I", str(_CHILD / "job_launcher.py")]
+    return list(server) or [sys.executable, "-I", str(_CHILD / "windows_launcher.py")]
 
 
 def read_line(pipe: IO[bytes], seconds: float) -> bytes:
