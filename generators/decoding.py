@@ -1,5 +1,6 @@
 """Bytes to text, for files that people saved with whatever editor they had."""
 
+from codecs import BOM_UTF8
 from math import inf
 from typing import TYPE_CHECKING
 
@@ -21,8 +22,12 @@ def unix_lines(text: str) -> str:
 
 
 def _best_reading(data: bytes) -> "CharsetMatch":
-    """Choose an encoding, preferring UTF-8. The threshold is off, as code looks like noise."""
+    """Read valid UTF-8 as that, even if it names another encoding, and guess at anything else.
+
+    The library's threshold is off, because code looks like noise beside prose.
+    """
     from charset_normalizer import from_bytes
 
-    readings = from_bytes(data, threshold=inf)
-    return max(readings, key=lambda each: "utf_8" in each.could_be_from_charset)
+    text = data.removeprefix(BOM_UTF8)
+    readings = from_bytes(text, threshold=inf, cp_isolation=["utf_8"])
+    return (readings or from_bytes(text, threshold=inf))[0]

@@ -107,18 +107,22 @@ class _Cache:
 
 
 def _digest(values: list[object]) -> bytes:
-    """A hash of the values, and of every constant that numba could compile into their functions.
+    """A hash of the values, and of all the code and constants that numba could compile with them.
 
     numba freezes the globals that a function uses, and one may have been read from a data file.
     """
-    digest, seen = hashlib.sha256(), set()
+    digest = hashlib.sha256()
+    seen: list[object] = []
     for value in values:
         if callable(value):
-            value = inspect.unwrap(value)
+            value = inspect.unwrap(value, stop=inspect.isfunction)
         if isinstance(value, FunctionType | type) and not _is_library(value.__module__):
-            if id(value) not in seen:
-                seen.add(id(value))
+            if value not in seen:
+                seen.append(value)
                 values += _used_by(value)
+            digest.update(b"function %d" % seen.index(value))
+        elif isinstance(value, CodeType):
+            values.append((value.co_code, value.co_consts, value.co_names))
         elif isinstance(value, FunctionType | type | ModuleType):
             digest.update(value.__name__.encode())
         elif isinstance(value, tuple | list):
@@ -135,11 +139,12 @@ def _digest(values: list[object]) -> bytes:
 
 
 def _used_by(value: FunctionType | type) -> Iterator[object]:
-    """A class's members, or a function's defaults, closure, globals and their attributes."""
+    """A class's members, or a function's code, defaults, closure, globals and their attributes."""
     if isinstance(value, type):
         yield [member for name, member in vars(value).items() if not name.startswith("_")]
         return
-    yield value.__defaults__, [cell.cell_contents for cell in value.__closure__ or ()]
+    yield value.__code__, value.__defaults__
+    yield [cell.cell_contents for cell in value.__closure__ or ()]
     names, namespaces = sorted(set(_names(value.__code__))), [value.__globals__]
     for namespace in namespaces:
         for used in (namespace[name] for name in names if name in namespace):

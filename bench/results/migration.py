@@ -72,13 +72,13 @@ def _timing(timing: Timing) -> Timing:
     size = max(old.boards)
     counted = [at for at, boards in enumerate(old.boards) if boards == size]
     samples = Samples(
-        rounds=list(range(len(old.rounds) * len(counted))),
+        rounds=[at for _ in old.rounds for at in counted],
         processes=[process for process in old.rounds for _ in counted],
         boards=[size],
         seconds=[[row[at]] for row in old.seconds for at in counted],
         yardstick=[[row[at]] for row in old.yardstick for at in counted],
         boards_hash=old.boards_hash,
-        same_boards=True,
+        same_boards=timing.family == "cases",
     )
     boards = timing.boards or min(2**62, size * len(counted))
     return replace(timing, samples=samples, samples_as_saved=old, boards=boards)

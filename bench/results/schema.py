@@ -195,7 +195,7 @@ class Samples(Struct, frozen=True, kw_only=True):
     The inner lists are for files from version 1.0, which `migration.py` converts.
     """
 
-    rounds: list[Count]
+    rounds: list[Count]  # their numbers; two rounds with one number took the same boards
     boards: list[Size]  # in each round, as a list of one
     seconds: list[list[Positive]]
     yardstick: list[list[Positive]]  # the yardstick's time beside each sample

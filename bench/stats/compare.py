@@ -86,7 +86,7 @@ def change_between(old: Samples, new: Samples) -> Ratio:
 def _in_yardsticks(samples: Samples) -> Ratio:
     """A run's mean time by itself, for runs of different boards."""
     times, groups = _in_blocks(samples, 1, len(samples.rounds))
-    return ratio_of_totals(times, np.ones(len(times)), groups)
+    return ratio_of_totals(times, np.ones(len(times)), groups, samples.rounds)
 
 
 def _paired(old: Samples, new: Samples) -> Ratio | None:

@@ -95,7 +95,7 @@ class Ratio:
 def speedup(samples: Samples, against: Samples) -> Ratio:
     """How much faster than `against`, which took the same boards in the same rounds."""
     mine, theirs = (np.array(each.seconds)[:, 0] for each in (samples, against))
-    return ratio_of_totals(theirs, mine, samples.processes)
+    return ratio_of_totals(theirs, mine, samples.processes, samples.rounds)
 
 
 def are_paired(one: Samples | None, other: Samples | None) -> bool:
@@ -109,7 +109,7 @@ def seconds_per_board(samples: Samples) -> float:
 
 def sampled_boards(samples: Samples) -> int | None:
     """How many boards were drawn from a family. A user's own cases are not a sample."""
-    return None if samples.same_boards else samples.boards[0] * len(samples.rounds)
+    return None if samples.same_boards else samples.boards[0] * len(set(samples.rounds))
 
 
 def ratio_of_totals(above: Values, below: Values, *groupings: Sequence[int]) -> Ratio:

@@ -81,3 +81,18 @@ def test_a_damaged_file_is_a_miss(call, tmp_path):
 def test_it_compiles_if_numba_renames_one_of_its_internals(call, monkeypatch, internal):
     monkeypatch.delattr(f"numba.core.{internal}")
     assert [call(mine=KERNEL.format(7)), call()] == [(7, False), (7, False)]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "one, two = jit()(lambda: 1), jit()(lambda: 2)\nkernel = [one, two][{}]",
+        "one = jit()(lambda: 1)\ntwo = jit()(lambda: 2)\n"
+        "def make(step): return jit()(lambda: step())\nkernel = make([one, two][{}])",
+        "one = jit()(lambda: 1)\ntwo = jit()(lambda: 2)\nlast = [one, two][{}]\n"
+        "kernel = jit()(lambda: 0 * one() * two() + last())",
+    ],
+)
+def test_two_functions_never_share_machine_code(call, source):
+    assert call(0, mine=source.format(DATA))[0] == 1
+    assert call(1)[0] == 2

@@ -140,3 +140,9 @@ def test_files_from_version_1_0_compare_much_as_they_did(data):
     for change, printed in zip(changes, [2.2, 3.3, -3.3, 1.6], strict=True):
         low, high = change.speedup.interval()
         assert low < 1 / (1 + printed / 100) < high < 2 * low
+
+
+def test_the_few_boards_of_a_version_1_0_file_give_no_speed_up(data):
+    """Its eight boards of 10,000 cells happen to be easy, and each was timed three times."""
+    changes = api.compare(data / "reports/run-again.json", data / "format-1.json").changes
+    assert {change.judgement for change in changes if change.new.cells > 100} == {"inconclusive"}
