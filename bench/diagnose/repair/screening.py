@@ -45,7 +45,7 @@ class Screening:
         (variant,), times, right = self._builders[0].build([source]), [], 0
         if variant is None:
             return False
-        for board in passing[:8]:
+        for board in [*passing[:1], *passing[:7]]:  # the very first run also starts a process
             began = monotonic()
             got = variant(board, 1)
             right += got == self._answers[board]
