@@ -8,8 +8,9 @@ from typing import NoReturn
 
 import click
 
-from bench.cli import job_commands, output
+from bench.cli import output
 from bench.cli.generate import generate
+from bench.cli.job_commands import JOB_COMMANDS
 from bench.cli.listing import listing
 from bench.cli.new import new
 from bench.cli.report import report
@@ -20,15 +21,7 @@ _received: list[int] = []  # signals
 
 
 @click.group(
-    commands=[
-        *(
-            job_commands.run_command,
-            job_commands.check_command,
-            job_commands.profile_command,
-            job_commands.worst_command,
-        ),
-        *(job_commands.compare_command, solve, generate, report, listing, new),
-    ],
+    commands=[*JOB_COMMANDS, solve, generate, report, listing, new],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="ladderbench", prog_name="ladderbench")

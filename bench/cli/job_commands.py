@@ -70,3 +70,6 @@ def compare_command(references: tuple[str, ...], **options: Any) -> int:
     comparison = api.compare(*references, **options)
     output.write(comparison.text(*output.style()))
     return comparison.exit_status
+
+
+JOB_COMMANDS = [run_command, check_command, profile_command, worst_command, compare_command]
