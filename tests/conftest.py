@@ -1,5 +1,6 @@
 import os
 import pkgutil
+import shutil
 from pathlib import Path
 from unittest import mock
 
@@ -71,6 +72,8 @@ def small_budgets():
         "bench.timing.planning._QUICK": (4, 1.5),
         "bench.jobs.profile._BOARDS_CHECKED": 4,
         "bench.jobs.profile._MOST_BOARDS": 10,
+        "bench.diagnose.worst_board._MOST_TYPICAL_BOARDS": 3,
+        "bench.diagnose.worst_board._FEWEST_PROCESSES": 1,
         "bench.check.sweep.MOST_STOPS": 3,
         "bench.check.confirm._REPEATS": 2,
         "bench.check.confirm._REPLAYS": 2,
@@ -121,6 +124,23 @@ def janitor_in_process(shared_fork_server):
         return mock.Mock(communicate=lambda _: janitor.clear_up(str(folder), int(mark)))
 
     with mock.patch.object(system, "detach", detach):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def warm_servers_built_once(tmp_path_factory):
+    """Jobs in this process share the Java server that the first of them compiles."""
+    really_build, built = Workspace.shared_folder, {}
+
+    def shared_folder(self, key, fill):
+        if key not in built:
+            folder = really_build(self, key, fill)
+            if not any(folder.iterdir()):
+                return folder
+            built[key] = shutil.copytree(folder, tmp_path_factory.mktemp("server") / "built")
+        return built[key]
+
+    with mock.patch.object(Workspace, "shared_folder", shared_folder):
         yield
 
 

@@ -24,6 +24,7 @@ from generators.rules import CONTEST_CELLS
 
 _SHARE_FOR_SEARCHING = 0.7
 _FINALISTS = 4  # by each measure
+_MOST_TYPICAL_BOARDS = 15
 _PROCESSES, _FEWEST_PROCESSES = 5, 3
 _SAMPLE_SECONDS = 200e-6  # a quicker board is repeated to fill this
 _COUNTING_SECONDS = 0.5  # a board that takes longer to count is costly enough
@@ -48,7 +49,7 @@ class WorstBoardSearch:
         self._sides, self._plan, self._clock = sides, plan, clock
         (self._cells,) = plan.sizes
         self._stopwatches: list[Stopwatch] = [each.stopwatch() for each in self._sides]
-        count = max(3, min(15, 300_000 // self._cells))
+        count = max(3, min(_MOST_TYPICAL_BOARDS, 300_000 // self._cells))
         self.typical = list(
             GeneratedChunk("uniform", self._cells, plan.seed, "contest", 0, count).load()[0]
         )

@@ -23,10 +23,14 @@ class CappedQueue(deque):
 
 
 @cache
+def loaded(chunk):
+    return list(zip(*chunk.load(), strict=True))
+
+
 def boards(site, seed):
-    """The fewest that a default check tries."""
-    chunks = Plan(seed=seed, site=site).generated("program")
-    return [pair for chunk in chunks for pair in zip(*chunk.load(), strict=True)]
+    """The fewest that a default check tries. They are made only as far as they are needed."""
+    for chunk in Plan(seed=seed, site=site).generated("program"):
+        yield from loaded(chunk)
 
 
 @pytest.mark.xdist_group("mistakes")  # they share their boards

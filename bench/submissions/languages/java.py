@@ -88,7 +88,7 @@ JVM = (
     *("-Duser.home=.", "-Djava.io.tmpdir=."),  # since it heeds neither HOME nor TMPDIR
 )
 _JAVAC = (
-    *("javac", "-J-XX:-UsePerfData", "-J-XX:TieredStopAtLevel=1"),
+    *("javac", "-J-XX:-UsePerfData", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC"),
     *("-encoding", "UTF-8", "-nowarn", "-d", "."),
 )
 

@@ -138,7 +138,7 @@ def test_only_what_was_opened_is_kept_once_and_for_its_owner_alone(cli, fake_tim
 def test_a_shared_report_holds_no_path_that_was_not_typed(cli, data):
     cli.solver("deep folder/crashes", "return json.loads('')", "import json")
     cli.write("../outside.py", "input()\nimport helper")
-    cli.write("../helper.py", "import numpy\nnumpy.zeros(1).reshape(2, 2).sum(); numpy.load('no')")
+    cli.write("../helper.py", "import psutil\npsutil.Process(-1)")
     cli.write("slip.py", (data / "programs/right.py").read_text().replace("(1, 7)", "(1, 8)"))
     cli.write("lib/a.h", "#include <stdio.h>\nint printf;")
     cli.write("a.c", "#include <a.h>")

@@ -133,8 +133,9 @@ def test_a_command_gets_one_board_where_the_site_has_no_form_for_more(cli):
 def test_state_that_shows_only_on_the_eighth_board_and_its_replay(cli):
     source = "def quickestWayUp(a, b, calls=[]):\n    calls.append(0)\n"
     source += "    return search(100, dict(a + b)) + (len(calls) == 8)"
-    cli("check", cli.write("mine.py", PYTHON_SEARCH + source), "--boards", 12, status=1)
-    cli(*shlex.split(cli.solvers["mine"]["failures"][0]["replay"])[1:], status=1)
+    cli.write("mine.py", PYTHON_SEARCH + source)
+    cli("check", "mine.py", "--boards", 12, "--no-repair", status=1)
+    cli(*shlex.split(cli.solvers["mine"]["failures"][0]["replay"])[1:], "--no-repair", status=1)
 
 
 def test_a_form_that_is_not_supported_is_not_blamed(checked):
