@@ -1,3 +1,4 @@
+import gc
 import os
 import pkgutil
 import shutil
@@ -19,6 +20,7 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=150, database=None
 )
 settings.load_profile("seeded")
+gc.set_threshold(100_000)  # or a fifth of the time that numba compiles for would be collections
 
 
 def pytest_addoption(parser):

@@ -108,7 +108,8 @@ def test_the_portable_kernels_with_bounds_checks_in_a_fresh_cache(tmp_path):
     batches = [families.generate("tangled", 63, cells=n, rules="open") for n in AROUND_WORDS]
     batches += [families.generate(name, 3, cells=30_000) for name in ("local", "sparse", "uniform")]
     cases = [(batch, reference.answers(batch).tolist()) for batch in batches]
-    script = """import pickle, sys
+    script = """import gc, pickle, sys
+gc.set_threshold(100_000)
 from impls import jump_graph, numba_bfs, numba_bitboard
 for batch, expected in pickle.load(sys.stdin.buffer):
     assert list(numba_bitboard.solve_batch(batch)) == expected
