@@ -1,5 +1,6 @@
 """Words and numbers as people read them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -65,12 +66,31 @@ def interval(low: float, high: float) -> str:
     return "unbounded" if high > 1e4 * low else f"{figure(low)}-{figure(high)}"
 
 
-def duration(seconds: float | None) -> str:
+def known_digits(value: float, error: float) -> int:
+    """How many digits of a value mean something. `error` is its 95% margin, as a share of it."""
+    third_digit = 10.0 ** (math.floor(math.log10(value)) - 2)
+    return 3 if error * value <= 4 * third_digit else 2 if error <= 0.4 else 1
+
+
+def multiple(value: float, digits: int = 3) -> str:
+    return f"{figure(value, digits)}×"
+
+
+def duration(seconds: float | None, digits: int = 3) -> str:
     if seconds is None:
         return "-"
-    units = [("s", 1.0), ("ms", 1e-3), ("us", 1e-6)]
-    unit, size = next(((u, size) for u, size in units if seconds >= 0.9995 * size), ("ns", 1e-9))
-    return f"{figure(seconds / size)} {unit}"
+    seconds = float(f"{seconds:.{digits}g}")
+    units = [("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)]
+    unit, size = next(((u, size) for u, size in units if seconds >= size), ("ns", 1e-9))
+    return f"{figure(seconds / size, digits)} {unit}"
+
+
+def for_encoding(text: str, encoding: str | None) -> str:
+    """Spell our two signs in ASCII wherever the encoding lacks them."""
+    for sign, plain in ("µ", "u"), ("×", "x"):
+        if not sign.encode(encoding or "utf-8", "ignore"):
+            text = text.replace(sign, plain)
+    return text
 
 
 def megabytes(size: int | None) -> str:

@@ -235,7 +235,7 @@ class Options:
     no_sandbox: bool = _switch(
         f"{_JOBS} solve", "Run everything with your own rights, edited copies too."
     )
-    full: bool = _switch("check run profile report", "Show every table and note.")
+    full: bool = _switch("check run profile report compare", "Show every table, row and note.")
     out: Path | None = _option(
         None, _output_folder, "worst generate", "DIR",
         "Write NAME.in and NAME.out pairs here, instead of printing.",

@@ -71,7 +71,7 @@ def small_budgets():
     It yields the real values, for a test that wants one back.
     """
     smaller = {
-        "bench.timing.planning._QUICK": (4, 1.5),
+        "bench.timing.budget._QUICK_SECONDS": 1,
         "bench.jobs.profile._BOARDS_CHECKED": 4,
         "bench.jobs.profile._MOST_BOARDS": 10,
         "bench.diagnose.worst_board._MOST_TYPICAL_BOARDS": 3,

@@ -2,7 +2,6 @@
 
 import hashlib
 import secrets
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from bench.boards.chunks import Case, CaseChunk, Chunk, GeneratedChunk
@@ -31,6 +30,12 @@ class Slice:
     def of(chunk: Chunk) -> "Slice":
         return Slice(chunk, *chunk.load())
 
+    def first(self, count: int) -> "Slice":
+        """No more than so many of these boards, which must be generated ones."""
+        assert isinstance(self.chunk, GeneratedChunk)
+        chunk = replace(self.chunk, count=min(count, self.chunk.count))
+        return Slice(chunk, self.batch[:count], self.expected[:count])
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -49,13 +54,9 @@ class Workload:
         slow_to_make = self.family == families.MIX or not families.has_any_size(self._family)
         return min(size, 256) if slow_to_make else size
 
-    def round(self, number: int, slices: int, size: int) -> list[Slice]:
-        """A round's boards: new ones, or else all of the user's cases."""
-        if self.cases:
-            starts = range(0, len(self.cases), size)
-            return [Slice.of(CaseChunk(self.cases[at : at + size])) for at in starts]
-        whole = self._generated(_FIRST_TIMED[self.mode] + number * slices * size, slices * size)
-        return list(_cut(whole, size))
+    def timed(self, start: int, count: int) -> GeneratedChunk:
+        """A stretch of the one sequence of boards that all solvers are timed on."""
+        return self._generated(_FIRST_TIMED[self.mode] + start, count)
 
     def calibration_slice(self, count: int) -> Slice:
         """Boards for calibration, which no result uses. Each power of two gives other boards."""
@@ -65,7 +66,7 @@ class Workload:
 
     def decoy_slice(self, number: int, size: int) -> Slice:
         """Generated boards that stand for the cases when looking for answers kept on disk."""
-        return Slice.of(self._generated(_FIRST_TIMED[self.mode] + number * size, size))
+        return Slice.of(self.timed(number * size, size))
 
     def unseen_slice(self, size: int) -> Slice:
         """Boards like the timed ones, of a seed that no solver can have met."""
@@ -73,7 +74,7 @@ class Workload:
 
     def digest(self) -> str:
         """A hash of the first board, which settles the rest, or of all the cases."""
-        batch = self.round(0, 1, len(self.cases) or 1)[0].batch
+        batch = (CaseChunk(self.cases) if self.cases else self.timed(0, 1)).load()[0]
         content = repr(batch.cells).encode() + batch.starts.tobytes() + batch.ends.tobytes()
         return hashlib.sha256(content).hexdigest()[:16]
 
@@ -94,10 +95,3 @@ def warm_up_boards(cells: int, seed: int) -> Slice:
 
 def power_of_two(most: float) -> int:
     return 1 << max(0, int(most).bit_length() - 1)
-
-
-def _cut(whole: GeneratedChunk, size: int) -> Iterator[Slice]:
-    batch, expected = whole.load()
-    for at in range(0, whole.count, size):
-        chunk = replace(whole, start=whole.start + at, count=size)
-        yield Slice(chunk, batch[at : at + size], expected[at : at + size])

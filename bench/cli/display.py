@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +41,7 @@ def show_job(command: str, solvers: Sequence[str], options: Mapping[str, Any]) -
 
 
 class _Display(Progress):
-    """A progress bar in a terminal, and nothing anywhere else."""
+    """A live view in a terminal, and nothing anywhere else."""
 
     def __init__(self) -> None:
         self.arguments = sys.argv[1:]
@@ -49,28 +49,29 @@ class _Display(Progress):
         self._shown = ""  # how the report begins, if that is on the screen already
         self._later: list[str] = []
         self._saved: Path | None = None
-        self._bar = None
+        self._view = None
         if sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
-            from rich import progress
-            from rich.console import Console
+            from bench.cli.live import LiveView
 
-            self._bar = progress.Progress(
-                progress.BarColumn(bar_width=20),
-                progress.TimeElapsedColumn(),
-                progress.TextColumn("{task.description}", markup=False),
-                console=Console(stderr=True),
-                refresh_per_second=4,
-                transient=True,
-                redirect_stdout=False,
-                redirect_stderr=False,
-            )
-            self._task = self._bar.add_task("starting", total=1.001)
+            self._view = LiveView()
 
     def show(self, doing: str, done: float) -> None:
         self._started = True
-        if self._bar and self._open:
-            self._bar.start()
-            self._bar.update(self._task, description=doing, completed=done)
+        if self._view and self._open:
+            self._view.doing = doing
+            self._view.countdown.reach(done)
+            self._view.start()
+
+    def expect(self, seconds: float, at_least: float = 0) -> None:
+        if self._view:
+            self._view.countdown.expect(seconds, at_least)
+
+    def timings(self, so_far: Callable[[], "schema.Result"]) -> None:
+        from bench.report.formats import terminal
+        from bench.report.summary import summary_table
+
+        if self._view and (table := summary_table(so_far(), final=False)):
+            self._view.above = terminal.render_blocks([table], *output.style()) + "\n"
 
     def note(self, text: str) -> None:
         if self._started:
@@ -84,8 +85,8 @@ class _Display(Progress):
     def compiling(self) -> None:
         if self._open and not self._told_of_compiling:
             self._told_of_compiling = True
-            if self._bar:
-                self._bar.console.print(_COMPILING, style="dim", highlight=False)
+            if self._view:
+                self._view.above = _COMPILING
             else:
                 output.note(_COMPILING)
 
@@ -93,8 +94,8 @@ class _Display(Progress):
         from bench.report.document import first_counterexample
         from bench.report.formats import terminal
 
-        if self._bar:
-            self._bar.stop()
+        if self._view:
+            self._view.stop()
         self._shown = terminal.render_blocks([first_counterexample(result)], *output.style())
         output.write(self._shown)
 
@@ -109,8 +110,8 @@ class _Display(Progress):
 
     def close(self) -> None:
         self._open = False
-        if self._bar:
-            self._bar.stop()
+        if self._view:
+            self._view.stop()
 
 
 def _footer(result: "schema.Result", saved: Path, full: bool) -> str:
@@ -118,7 +119,9 @@ def _footer(result: "schema.Result", saved: Path, full: bool) -> str:
     from bench.report.blocks import command_line, solver_arguments
 
     footer = f"Saved as result {int(saved.stem)}."
-    if not full and result.study != "worst":
+    if not full and result.timings:
+        footer += " Intervals: ladderbench report --full"
+    elif not full and result.study != "worst":
         footer += " For everything: ladderbench report --full"
     own = [s for s in result.solvers if s.source and s.name != result.baseline]
     if result.timings and len(own) == 1 and own[0].verdict == "ok" and own[0].form != "command":

@@ -59,7 +59,7 @@ def worst_command(solver: str, **options: Any) -> int:
 @click.argument("references", metavar="[OLD NEW]", nargs=-1)
 @flags_of("compare")
 def compare_command(references: tuple[str, ...], **options: Any) -> int:
-    """Show two saved runs side by side.
+    """Say what changed between two saved runs.
 
     Name them by number or path. The default is the last two.
     """

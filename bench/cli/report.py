@@ -76,7 +76,11 @@ def report(
             output.note(
                 "Excel will garble its non-English text. For Excel, add --format excel-csv."
             )
-    if chosen in ("csv", "excel-csv"):  # the other formats hold these themselves
+    if chosen in (
+        "csv",
+        "excel-csv",
+        "pytest-benchmark",
+    ):  # the other formats hold these themselves
         from bench.report import warnings
 
         for warning in warnings.job_warnings(result):

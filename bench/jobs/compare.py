@@ -23,11 +23,9 @@ def compare_job(old: Reference, new: Reference, options: Options) -> Comparison:
             raise InputError(f"the {which} result is a check, which has no timings to compare")
     paths = tuple(str(each) if isinstance(each, Path) else "" for each in given)
     changes = replace(compare_runs(*runs), paths=paths)
-    if options.fail_over is None:
-        return Comparison(changes, None)
-    return Comparison(
-        changes, gate.between_runs(changes, options.fail_over, options.undecided_status)
-    )
+    limit = options.fail_over
+    judged = None if limit is None else gate.between_runs(changes, limit, options.undecided_status)
+    return Comparison(changes, judged, options.full)
 
 
 def _last_two_runs() -> list[Result | Path]:

@@ -1,5 +1,6 @@
 """What the library returns: the saved format's records, which can also show and save themselves."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -8,6 +9,7 @@ from msgspec.structs import asdict
 
 from bench import options
 from bench.report import comparison, warnings
+from bench.report.blocks import Block
 from bench.report.formats import terminal
 from bench.results import schema, store
 from bench.stats import gate
@@ -72,6 +74,7 @@ class Comparison:
 
     _found: Changes
     _gate: gate.Gate | None
+    _is_full: bool = False
 
     @property
     def changes(self) -> list[Change]:
@@ -90,9 +93,10 @@ class Comparison:
         return 0 if self.changes and not self._found.incomparable else 2
 
     def text(self, width: int = 80, colour: bool = False) -> str:
-        return terminal.render_blocks(
-            comparison.comparison_blocks(self._found, self._gate), width, colour
-        )
+        return terminal.render_blocks(self._blocks(), width, colour)
+
+    def _blocks(self) -> Iterator[Block]:
+        return comparison.comparison_blocks(self._found, self._gate, full=self._is_full)
 
     def __str__(self) -> str:
         return self.text().rstrip("\n")
@@ -103,7 +107,7 @@ class Comparison:
     def _repr_html_(self) -> str:
         from bench.report.formats import page
 
-        return page.fragment_of_blocks(comparison.comparison_blocks(self._found, self._gate))
+        return page.fragment_of_blocks(self._blocks())
 
 
 class Interrupted(KeyboardInterrupt):

@@ -1,6 +1,6 @@
 """The `run` job: check every solver, then time those that passed beside the baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from time import monotonic, time
 
@@ -12,10 +12,11 @@ from bench.boards.plan import LARGER_SIZES, Plan
 from bench.check import explain
 from bench.check.counterexample import Shrunk
 from bench.diagnose.blow_up import find_hot_line
-from bench.formatting import one_line
+from bench.formatting import join_with_and, one_line
 from bench.jobs.checking import Checks
 from bench.jobs.job import Arguments, Job
 from bench.report.remarks import describe_remark
+from bench.results.schema import Result
 from bench.runners import files_read
 from bench.runners.interface import CannotRun, Remark
 from bench.solvers import saved_sources
@@ -30,6 +31,7 @@ from bench.timing.tables import TimingTable, summarise
 from generators.rules import CONTEST_CELLS
 
 _MOST_NOISE = 0.2
+_CHECK_SECONDS = 0.6  # roughly, for each solver
 
 
 def run_job(job: Job, arguments: Arguments) -> None:
@@ -37,8 +39,11 @@ def run_job(job: Job, arguments: Arguments) -> None:
     wanted = USUAL_BASELINE if options.baseline is None else options.baseline
     solvers, baseline = job.resolver.with_baseline(job.find_solvers(arguments), wanted)
     request = _request(job, solvers, baseline)
+    job.remark(*_twins(solvers, baseline, options.baseline is not None))
 
     began, started_at = monotonic(), time()
+    expected = plan_budget(request, [], 0, hurry=False).seconds
+    job.progress.expect(expected + _CHECK_SECONDS * len(solvers), at_least=expected)
     checks = job.check(solvers, _check_plan(request, options.save))
     _note_files_read(job, checks, started_at)
     if options.fail_over is not None and _mark_unchanged(job, checks, baseline):
@@ -50,11 +55,12 @@ def run_job(job: Job, arguments: Arguments) -> None:
         return
     # If only the baseline is left, the user is waiting to hear what went wrong.
     is_alone = list(passed) == [baseline] and len(solvers) > 1
-    budget = plan_budget(request, tables, len(passed), monotonic() - began, hurry=is_alone)
+    budget = plan_budget(request, tables, monotonic() - began, hurry=is_alone)
     sampler = open_sampler(tables, passed, job.workspace, options.threads)
     job.always(partial(_record_timings, job, checks, tables, sampler))
     choose_cores = partial(idlest_cores, options.threads)
-    Schedule(tables, sampler, budget, monotonic, choose_cores, job.progress).run()
+    show_times = partial(job.progress.timings, partial(_times_so_far, job, tables))
+    Schedule(tables, sampler, budget, monotonic, choose_cores, job.progress, show_times).run()
     sampler.stop()
     _explain_faults(job, checks, sampler)
 
@@ -87,6 +93,20 @@ def _request(job: Job, solvers: Sequence[Solver], baseline: str) -> Request:
         budget=options.budget,
         fail_over=None if resolver.absent_baseline else options.fail_over,
     )
+
+
+def _twins(solvers: Sequence[Solver], baseline: str, was_chosen: bool) -> Iterator[Remark]:
+    """Point out the solvers that would be raced against their own source."""
+    by_source: dict[object, list[str]] = {}
+    for solver in solvers:
+        if solver.digest:
+            source = solver.digest, solver.function, solver.pickled
+            by_source.setdefault(source, []).append(solver.name)
+    for names in by_source.values():
+        if len(names) > 1:
+            yield Remark("same-source", join_with_and(names))
+    if was_chosen and len(solvers) == 1:
+        yield Remark("own-baseline", baseline)
 
 
 def _check_plan(request: Request, saved_failures: bool) -> Plan:
@@ -153,6 +173,14 @@ def _explain_faults(job: Job, checks: Checks, sampler: Sampler) -> None:
         finally:
             loaded.stop()
         del suspects[0]
+
+
+def _times_so_far(job: Job, tables: Sequence[TimingTable]) -> Result:
+    return replace(
+        job.result_so_far(),
+        timings=[timing for table in tables for timing in summarise(table, {})],
+        left_out=[row for table in tables for row in table.left_out],
+    )
 
 
 def _record_timings(

@@ -1,158 +1,164 @@
-"""What a run found, in a sentence, and what would settle any doubt that is left."""
+"""What a run found, in a sentence or two."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from msgspec.structs import replace
-
-from bench.formatting import duration, figure, join_with_and, list_first, pluralise
-from bench.report import rankings, summary
+from bench.formatting import join_with_and, list_first, percent, pluralise
+from bench.report import standings
 from bench.report.rankings import WorkloadKey, workload
-from bench.results.schema import Result, SolverResult, Timing
-from bench.stats.ratio import Ratio, are_paired, speedup
+from bench.report.standings import Lead, Times, range_text, where
+from bench.results.schema import Result, SolverResult
+from bench.stats import gate
+from bench.stats.ranking import speedup_between
+from bench.stats.ratio import LEAST_EFFECT, Ratio
+
+_MOST_WINNERS_NAMED = 3
+
+Speedups = dict[WorkloadKey, Ratio]
 
 
 def headline(result: Result) -> str:
     own = [s for s in result.solvers if s.name != result.baseline and s.verdict != "unavailable"]
-    if versions := summary.history_versions(result):
-        return _of_a_history(result, versions)
+    times = standings.contests(result)
+    if versions := standings.history_versions(result):
+        return _of_a_history(versions, times)
     if len(own) > 1:
-        return f"{_who_is_right(result)} {_who_is_fastest(result)}".strip()
+        return " ".join([_who_is_right(result), *_who_is_fastest(times)])
     solver = next(iter(own or result.solvers), None)
     if solver is None or solver.verdict != "ok":
-        return ""  # its own story says so
+        return ""  # its own card says so
     right = f"{solver.source or solver.name} is right on {pluralise(solver.boards, 'board')}"
-    rows = [t for t in result.timings if t.solver == solver.name != result.baseline and t.speedup]
-    return f"{right}, and {_speed(rows, str(result.baseline))}." if rows else f"{right}."
+    speed = _of_one_solver(result, solver.name, times)
+    return f"{right}, and {speed}." if speed else f"{right}."
 
 
-def untimed(result: Result) -> Iterator[str]:
-    """Name the user's solvers that passed but are in no table."""
-    placed = {row.solver for row in result.timings} | {row.solver for row in result.left_out}
-    names = [
-        s.name for s in result.solvers if s.verdict == "ok" and s.source and s.name not in placed
-    ]
-    if names and result.timings and not result.interrupted:
-        yield f"Not timed, for want of the mode that was asked for: {list_first(names, 4)}."
-
-
-def caveats(result: Result) -> Iterator[str]:
-    """The sentences that a reader of the summary table also needs."""
-    reasons: dict[tuple[str, str], list[WorkloadKey]] = {}
-    for row in result.left_out:
-        reasons.setdefault((row.solver, row.cause), []).append(workload(row))
-    for (name, _), places in reasons.items():
-        first = next(r for r in result.left_out if (r.solver, workload(r)) == (name, places[0]))
-        yield f"{name} is left out {_where(places)}: {first.reason.rstrip('.')}."
-    if result.timings and not any(timing.speedup for timing in result.timings):
-        yield f"There are no speed-ups, because the baseline, {result.baseline}, has no times."
-    yield from rankings.remedy(result.timings)
-    for solver in result.solvers:
-        if solver.compiler and solver.verdict == "ok" and solver.subject is None:
-            yield f"{solver.name} was built by {solver.compiler}."
-    overheads = [solver.overhead_seconds for solver in result.solvers if solver.overhead_seconds]
-    if overheads and any(timing.mode == "call" for timing in result.timings):
-        yield f"A call's time includes {duration(min(overheads))} that an empty function takes too."
-    if programs := {timing.solver for timing in result.timings if timing.mode == "program"}:
-        empty = (
-            f"{s.name} {duration(s.startup_seconds)}"
-            for s in result.solvers
-            if s.name in programs and s.startup_seconds
-        )
-        if shown := list(empty):
-            yield f"Times include start-up. An empty program takes: {list_first(shown, 4)}."
+def _of_one_solver(result: Result, name: str, times: Times) -> str:
+    """The end of a sentence that begins "It is right, and"."""
+    baseline, limit = str(result.baseline), result.fail_over
+    if speedups := _speedups(name, baseline, times):
+        is_faster = all(ratio.judge() == "faster" for ratio in speedups.values())
+        if limit is None or is_faster or gate.against_baseline(result, limit).verdict != "passes":
+            return _speed(speedups, baseline)
+        return f"no more than {percent(max(limit, LEAST_EFFECT))} slower than {baseline}"
+    rows = [column[name] for column in times.values() if name in column]
+    if len(rows) == 1 and rows[0].mode == "program":
+        return f"takes {standings.time_text(rows[0])} per board, start-up included"
+    return ""
 
 
 def _who_is_right(result: Result) -> str:
     judged = [solver for solver in result.solvers if solver.verdict != "unavailable"]
-    failed = [solver.name for solver in judged if solver.failed]
-    if not failed:
-        return f"All {len(judged)} solvers are right on every board tried."
-    right = len(judged) - len(failed)
-    return f"{right} of {len(judged)} solvers passed the check, and {list_first(failed, 4)} failed."
+    if failed := [solver.name for solver in judged if solver.failed]:
+        right = len(judged) - len(failed)
+        passed = f"{right} of {len(judged)} solvers passed the check"
+        return f"{passed}, and {list_first(failed, 4)} failed."
+    counts = {solver.boards for solver in judged}
+    at_least = "at least " * (len(counts) > 1)
+    return f"All {len(judged)} solvers are right on {at_least}{pluralise(min(counts), 'board')}."
 
 
-def _who_is_fastest(result: Result) -> str:
-    won: dict[str | None, list[Timing]] = {}
-    for column in summary.by_workload(result).values():
-        if len(column) > 1:
-            winner = summary.clear_winner(column)
-            won.setdefault(winner.solver if winner else None, []).append(
-                winner or next(iter(column.values()))
-            )
-    undecided = won.pop(None, [])
-    if len(won) == 1 and not undecided:
-        ((name, rows),) = won.items()
-        lead = f"{name} is the fastest{' everywhere' if len(rows) > 1 else ''}"
-        has_speedups = name != result.baseline and all(row.speedup for row in rows)
-        return f"{lead}, and {_speed(rows, str(result.baseline))}." if has_speedups else f"{lead}."
-    leads = [
-        f"{name}{'' if at else ' is the fastest'} {_where(map(workload, rows))}"
-        for at, (name, rows) in enumerate(won.items())
-    ]
-    if undecided:
-        leads.append(f"{'elsewhere none' if won else 'None'} is clearly the fastest")
-    return f"{'; '.join(leads)}." if leads else ""
+def _who_is_fastest(times: Times) -> Iterator[str]:
+    """Solvers that are called in process are compared with each other, and so are programs."""
+    leads = [lead for lead in map(standings.lead, times.values()) if lead]
+    called = [lead for lead in leads if lead.first.mode != "program"]
+    programs = [lead for lead in leads if lead.first.mode == "program"]
+    is_mixed = len({mode == "program" for mode, _, _ in times}) > 1
+    for among, kind in (called, "in process"), (programs, "as programs"):
+        yield from _winners(among, f"Of those that run {kind}, " * is_mixed)
+        yield from _ties(among)
 
 
-def _of_a_history(result: Result, versions: Sequence[SolverResult]) -> str:
+def _winners(leads: Sequence[Lead], opening: str) -> Iterator[str]:
+    places = [workload(lead.first) for lead in leads]
+    wins: dict[str, list[Lead]] = {}
+    for lead in leads:
+        if lead.is_clear:
+            wins.setdefault(lead.first.solver, []).append(lead)
+
+    def place(won: list[Lead], rest: str) -> str:
+        """Where these wins are. The most that any solver has need not be listed."""
+        has_most = won is max(wins.values(), key=len) and len(won) > 2
+        return rest if has_most else where((workload(lead.first) for lead in won), places)
+
+    if len(wins) == 1:
+        ((name, won),) = wins.items()
+        seconds = {lead.second.solver for lead in won}
+        scope = place(won, "on most workloads") if len(won) < len(leads) else "everywhere"
+        scope = f" {scope}" * (len(leads) > 1)
+        margin = range_text(lead.margin for lead in won)
+        runner_up = seconds.pop() if len(seconds) == 1 else "the runner-up"
+        yield f"{opening}{name} is the fastest{scope}, {margin} as fast as {runner_up}."
+    elif wins:
+        named = sorted(wins.items(), key=lambda item: -len(item[1]))[:_MOST_WINNERS_NAMED]
+        is_whole = sum(len(won) for _, won in named) == len(leads)
+        parts = [
+            f"{name} {place(won, 'elsewhere' if is_whole else f'on {len(won)} workloads')} "
+            f"(by {range_text(lead.margin for lead in won)})"
+            for name, won in sorted(named, key=lambda item: len(item[1]) > 2)
+        ]
+        yield f"{opening}{'the' if opening else 'The'} fastest is {join_with_and(parts)}."
+
+
+def _ties(leads: Sequence[Lead]) -> Iterator[str]:
+    if not (ties := [lead for lead in leads if not lead.is_clear]):
+        return
+    places = [workload(lead.first) for lead in leads]
+    names = list(dict.fromkeys(t.solver for lead in ties for t in (lead.first, lead.second)))
+    who = join_with_and(names) if len(names) <= 3 else "The two fastest"
+    scope = ""
+    if len(ties) < len(leads):
+        scope = (
+            f" {where((workload(t.first) for t in ties), places)}"
+            if len(ties) < 3
+            else " elsewhere"
+        )
+    yield f"{who} are too close to call{scope}."
+
+
+def _of_a_history(versions: Sequence[SolverResult], times: Times) -> str:
     right = [version for version in versions if version.verdict == "ok"]
     told = f"{len(right)} of {pluralise(len(versions), 'version')} passed the check."
     if len(right) < 2:
         return told
     first, last = right[0].name, right[-1].name
-    rows = []
-    for column in summary.by_workload(result).values():
-        old, new = column.get(first), column.get(last)
-        if old and new and are_paired(old.samples, new.samples):
-            assert old.samples and new.samples
-            rows.append(_judged(new, speedup(new.samples, old.samples)))
-    return f"{told} The last of them, {last}, is {_speed(rows, first)}." if rows else told
+    speedups = _speedups(last, first, times)
+    return f"{told} The last of them, {last}, is {_speed(speedups, first)}." if speedups else told
 
 
-def _judged(timing: Timing, ratio: Ratio) -> Timing:
-    return replace(timing, speedup=ratio.value, versus_baseline=ratio.judge(boards=timing.boards))
+def _speedups(name: str, other: str, times: Times) -> Speedups:
+    return {
+        each: speedup_between(column[name], column[other])
+        for each, column in times.items()
+        if name != other and name in column and other in column
+    }
 
 
-def _speed(rows: Sequence[Timing], baseline: str) -> str:
+def _speed(speedups: Speedups, baseline: str) -> str:
     """The end of a sentence that begins "It is"."""
     faster, slower, same = (
-        [row for row in rows if row.versus_baseline == verdict]
+        {each: ratio for each, ratio in speedups.items() if ratio.judge() == verdict}
         for verdict in ("faster", "slower", "same")
     )
-    if len(faster) == len(rows):
-        return f"{_range(faster)} as fast as {baseline}"
-    if len(slower) == len(rows):
-        return f"slower than {baseline}, at {_range(slower)} its speed"
-    if len(same) == len(rows):
-        return f"as fast as {baseline}, to within 2%"
+    if len(same) == len(speedups):
+        return f"as fast as {baseline}, to within {percent(LEAST_EFFECT)}"
     if not (faster or slower):
-        return f"not clearly faster or slower than {baseline}"
-    parts = []
-    if faster:
-        parts.append(f"{_range(faster)} as fast as {baseline} {_where(map(workload, faster))}")
+        return f"not clearly faster or slower than {baseline}{_bounds(speedups)}"
+
+    def scope(rows: Speedups) -> str:
+        return "" if len(rows) == len(speedups) else f" {where(rows, list(speedups))}"
+
+    parts = (
+        [f"{range_text(faster.values())} as fast as {baseline}{scope(faster)}"] if faster else []
+    )
     if slower:
-        than = "" if faster else f" than {baseline}"
-        parts.append(f"slower{than} ({_range(slower)}) {_where(map(workload, slower))}")
-    rest = "; elsewhere it is not clearly different" if len(faster + slower) < len(rows) else ""
+        margin = range_text(ratio.inverse() for ratio in slower.values())
+        parts.append(f"{margin} slower{'' if faster else f' than {baseline}'}{scope(slower)}")
+    rest = "; elsewhere it is not clearly different" * (len(faster | slower) < len(speedups))
     return ", but ".join(parts) + rest
 
 
-def _range(rows: Sequence[Timing]) -> str:
-    values = sorted(row.speedup or 1 for row in rows)
-    digits = 3 if any(abs(math.log(value)) < 0.3 for value in values) else 2
-    ends = dict.fromkeys(f"{figure(value, digits)}x" for value in (values[0], values[-1]))
-    return " to ".join(ends)
-
-
-def _where(places: Iterable[WorkloadKey]) -> str:
-    kinds: dict[tuple[str, str], list[str]] = {}
-    for mode, family, cells in places:
-        kinds.setdefault((mode, family), []).append(f"{cells:,}")
-    phrases = [
-        f"{'in batches of' if mode == 'batch' else 'on'} {family} boards of "
-        f"{join_with_and(sizes)} cells"
-        for (mode, family), sizes in kinds.items()
-    ]
-    more = [f"on {pluralise(len(phrases) - 2, 'more kind')}"] if len(phrases) > 3 else phrases[2:]
-    return join_with_and([*phrases[:2], *more])
+def _bounds(speedups: Speedups) -> str:
+    """What was ruled out, where no difference was shown."""
+    ends = [end for ratio in speedups.values() for end in ratio.interval()]
+    most = math.ceil(100 * (max(max(ends), 1 / min(ends)) - 1))
+    return f": any difference is under {most}%" if most < 100 else ""

@@ -24,10 +24,6 @@ class Column:
 
 
 VERDICT = Column("verdict", whole=True)
-# Marks after a column's lowest figure.
-WINNER = "*"
-UNSURE = "?"
-CLOSE = "~"  # after the place of a row that is not clearly slower than the one above
 
 
 @dataclass(frozen=True)
@@ -38,11 +34,9 @@ class Table:
     notes: list[str] = field(default_factory=list)
     timings: list[Timing] = field(default_factory=list)  # one for each row of a ranking
     wide: bool = False  # no column may be dropped, so it goes on in a further grid if it must
-    needs_title: bool = True  # unless the sentence before it says what it is
-
-
-def is_a_winner(column: Column, cell: str) -> bool:
-    return column.numeric and cell.partition("\n")[0].endswith(WINNER)
+    needs_title: bool = True  # unless its headings say what it is
+    winners: frozenset[tuple[int, int]] = frozenset()  # the cells to stress, by row and column
+    totals: int = 0  # how many rows at its end sum up the others
 
 
 @dataclass(frozen=True)

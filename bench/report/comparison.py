@@ -1,125 +1,132 @@
-"""Two runs side by side, and the verdict of a gate."""
+"""Two runs side by side."""
 
+import math
+import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bench.formatting import duration, join_with_and, list_first, percent, pluralise
-from bench.report import rankings
+from bench.formatting import duration, list_first, percent
 from bench.report.blocks import VERDICT, Block, Column, Paragraph, ShellCommand, Table, command_line
+from bench.report.gates import change_text, gate_verdict, interval_text, place_text
+from bench.report.rankings import workload
+from bench.report.standings import where
 from bench.report.verdicts import source_version
 from bench.results import store
 from bench.results.schema import Result, Timing
 from bench.stats.compare import LEAST_EFFECT_BETWEEN_RUNS, Change, Changes
-from bench.stats.gate import Gate, GateRow
-from bench.stats.ratio import Ratio
+from bench.stats.gate import Gate
 
 _COLUMNS = [
     Column("solver"),
-    Column("old", numeric=True, drop_order=2),
-    Column("new", numeric=True, drop_order=2),
-    Column("net change", numeric=True),
-    Column("95% interval", numeric=True, drop_order=1),
+    Column("workload", whole=True),
+    Column("old", numeric=True, drop_order=1),
+    Column("new", numeric=True, drop_order=1),
+    Column("change", numeric=True),
+    Column("95% interval", numeric=True, drop_order=2),
     VERDICT,
 ]
-_MOST_UNDECIDED = 6
-_CANNOT_JUDGE = {
-    "interrupted": "a run was interrupted.",
-    "nothing-in-common": "the two sides have no timed solver in common other than the baseline.",
-}
+_MOST_SOLVERS_NAMED = 2
+_NOTABLE_DRIFT = 0.05
 
 
-def comparison_blocks(found: Changes, gate: Gate | None) -> Iterator[Block]:
-    for which, path, result in zip(
-        ["old", "new"], found.paths, [found.old, found.new], strict=True
-    ):
-        yield Paragraph(f"{which}: {_described(path, result)}")
-    for each in dict.fromkeys(rankings.workload(change.new) for change in found.changes):
-        rows = [_row(change) for change in found.changes if rankings.workload(change.new) == each]
-        yield Table(rankings.title(each), _COLUMNS, rows)
+def comparison_blocks(found: Changes, gate: Gate | None, *, full: bool = False) -> Iterator[Block]:
+    """Without `full`, only the rows that changed are listed."""
+    changed = [change for change in found.changes if change.judgement in ("faster", "slower")]
     if found.changes:
-        yield Paragraph(_method(len(found.changes)), "quiet")
+        yield Paragraph(_headline(found.changes, changed), "answer")
     elif not found.incomparable:
         yield Paragraph("The runs have no timed row in common, so nothing was compared.", "bad")
-    if found.incomparable:
-        places = "; ".join(dict.fromkeys(map(_place, found.incomparable)))
-        told = f"The runs were given different --cases, so these cannot be compared: {places}."
-        yield Paragraph(f"{told} Time both on the same cases, in the same order.", "bad")
-    for which, timings in ("old", found.only_old), ("new", found.only_new):
-        for solver in dict.fromkeys(timing.solver for timing in timings):
-            places = "; ".join(_place(timing) for timing in timings if timing.solver == solver)
-            yield Paragraph(f"Only in the {which} run: {solver} ({places})")
+    if listed := found.changes if full else changed:
+        notes = [*_drift(listed), *[_method(len(listed))] * full]
+        columns = _COLUMNS if full else _COLUMNS[:-2]
+        rows = [_row(change)[: len(columns)] for change in listed]
+        yield Table("Time per board", columns, rows, notes, needs_title=False)
+    yield from _not_compared(found)
     yield from (Paragraph(text, "warning") for text in _differences(found))
-    was_right = {solver.name for solver in found.old.solvers if solver.verdict == "ok"}
-    for each_solver in found.new.solvers:
-        if each_solver.failed and each_solver.name in was_right:
-            broken = f"{each_solver.name} has stopped being right: {each_solver.verdict}."
-            yield Paragraph(broken, "bad")
+    for which, path, result in zip(
+        ["Old", "New"], found.paths, [found.old, found.new], strict=True
+    ):
+        yield Paragraph(f"{which}: {_described(path, result)}", "quiet")
+    if len(listed) < len(found.changes):
+        yield Paragraph(
+            f"--full lists {'every row' if listed else 'the rows'}, with intervals.", "quiet"
+        )
     if gate:
         yield from _race(found, [row[0] for row in gate.rows_that_are("undecided")], gate)
         yield from gate_verdict(gate)
-    else:
-        doubtful = [change.new for change in found.changes if change.judgement == "inconclusive"]
-        yield from _race(found, doubtful, gate)
-
-
-def gate_verdict(gate: Gate) -> Iterator[Paragraph]:
-    """Explain a gate. The last line is the verdict, and only a pass has the word "passes"."""
-    limit = percent(gate.limit)
-    if gate.cannot_judge and gate.verdict == "cannot-judge":
-        yield Paragraph(f"The gate has nothing to judge: {_CANNOT_JUDGE[gate.cannot_judge]}", "bad")
-        return
-    for row in gate.rows_that_are("slower"):
-        slower = f"{row[0].solver} is more than {limit} slower: {_place(row[0])}: {_moved(row)}."
-        yield Paragraph(slower, "bad")
-    failed = [solver.name for solver in gate.failed]
-    for name in dict.fromkeys(timing.solver for timing in gate.lost if timing.solver not in failed):
-        places = "; ".join(_place(timing) for timing in gate.lost if timing.solver == name)
-        lost = f"{name} has no time where {gate.baseline or 'the old run'} has one: {places}."
-        if gate.baseline:
-            lost += " A solver must have every mode and size that the baseline has."
-        yield Paragraph(lost, "bad")
-    for name in failed:
-        broken = f"{name} has failed its check"
-        if name == gate.baseline:
-            broken += ", so there is no baseline to compare with"
-        yield Paragraph(f"{broken}.", "bad")
-    if gate.verdict == "fails":
-        yield Paragraph("The gate fails.", "bad")
-    elif gate.verdict == "cannot-judge":
-        why = "the cases differ" if gate.incomparable else "the old side may not be the old one"
-        yield Paragraph(f"The gate cannot judge, because {why}.", "bad")
-    elif gate.deleted_solvers:
-        gone = f"that revision has {list_first(gate.deleted_solvers, 3)}, which is gone today"
-        way_out = "If that became this solver, give its old name in --baseline."
-        yield Paragraph(f"There is no {gate.absent_baseline}, but {gone}. {way_out}")
-        yield Paragraph("With no old version to compare with, the gate is undecided.", "warning")
-    elif gate.verdict == "undecided":
-        yield from _doubts(gate)
-    elif gate.absent_baseline:
-        new = f"The solver is new: there is no {gate.absent_baseline} to be slower than."
-        yield Paragraph(new)
-        yield Paragraph("It is right and was timed, so the gate passes.", "good")
-    elif not gate.rows:
-        same = join_with_and([*gate.identical, str(gate.baseline)])
-        yield Paragraph(f"{same} have the same code and read the same files.")
-        yield Paragraph("There is no change to time, so the gate passes.", "good")
-    else:
-        yield Paragraph(
-            f"A slowdown of more than {limit} is ruled out, so the gate passes.", "good"
+    elif not changed:
+        yield from _race(
+            found, [c.new for c in found.changes if c.judgement == "inconclusive"], gate
         )
 
 
-def _doubts(gate: Gate) -> Iterator[Paragraph]:
-    rows, limit = gate.rows_that_are("undecided"), percent(gate.limit)
-    for row in rows[:_MOST_UNDECIDED]:
-        yield Paragraph(f"{row[0].solver}, {_place(row[0])}: {_moved(row)}.", "warning")
-    if len(rows) > _MOST_UNDECIDED:
-        yield Paragraph(f"{pluralise(len(rows) - _MOST_UNDECIDED, 'more row')} too.", "warning")
-    if gate.baseline:
-        yield Paragraph("A longer --budget, fewer --cells or a quieter machine would help.")
-    yield Paragraph(
-        f"Too noisy to rule out a {limit} slowdown, so the gate is undecided.", "warning"
-    )
+def _headline(changes: Sequence[Change], changed: Sequence[Change]) -> str:
+    """What changed, and how large a change could have been seen in the other rows."""
+    if not (seen := sorted(c.least_seen for c in changes if c.least_seen and c not in changed)):
+        return (
+            f"{_what_changed(changed, changes)}."
+            if changed
+            else "The runs hold no samples to compare."
+        )
+    usual, most = (f"{share:,.0%}" for share in (statistics.median(seen), seen[-1]))
+    limit = f"a change of about {usual} would have shown"
+    if seen[-1] > 1.5 * statistics.median(seen):
+        limit += f", or of {most} in the noisiest row"
+    if not changed:
+        return f"Nothing clearly changed: {limit}."
+    return f"{_what_changed(changed, changes)}; elsewhere {limit}."
+
+
+def _what_changed(changed: Sequence[Change], changes: Sequence[Change]) -> str:
+    alike: dict[tuple[str, str], list[Change]] = {}
+    for change in changed:
+        alike.setdefault((change.new.solver, change.judgement), []).append(change)
+    if len(alike) > _MOST_SOLVERS_NAMED:
+        slower = sum(change.judgement == "slower" for change in changed)
+        return f"Of {len(changes)} rows, {slower} got slower and {len(changed) - slower} faster"
+    parts = []
+    for (name, judgement), rows in alike.items():
+        shares = sorted(abs(1 / row.speedup.value - 1) for row in rows if row.speedup)
+        size = " to ".join(dict.fromkeys(f"{share:,.0%}" for share in (shares[0], shares[-1])))
+        own = [workload(change.new) for change in changes if change.new.solver == name]
+        scope = f" {where((workload(row.new) for row in rows), own)}" * (len(rows) < len(own))
+        parts.append(
+            f"{name} takes {size} {'more' if judgement == 'slower' else 'less'} time{scope}"
+        )
+    return ", and ".join(parts)
+
+
+def _drift(changes: Sequence[Change]) -> Iterator[str]:
+    """Explain a change that is smaller than the two times beside it suggest."""
+    if any(
+        abs(math.log(c.old.seconds_per_board / c.new.seconds_per_board / c.speedup.value))
+        > _NOTABLE_DRIFT
+        for c in changes
+        if c.speedup
+    ):
+        yield "A change leaves out what the machine's own speed or the boards could explain."
+
+
+def _not_compared(found: Changes) -> Iterator[Paragraph]:
+    if found.incomparable:
+        places = "; ".join(dict.fromkeys(map(place_text, found.incomparable)))
+        told = f"The runs were given different --cases, so these cannot be compared: {places}."
+        yield Paragraph(f"{told} Time both on the same cases, in the same order.", "bad")
+    for which, timings, run in (
+        ("old", found.only_old, found.old),
+        ("new", found.only_new, found.new),
+    ):
+        by_place: dict[str, list[str]] = {}
+        for solver in dict.fromkeys(timing.solver for timing in timings):
+            own = [workload(timing) for timing in timings if timing.solver == solver]
+            is_all = len(own) == sum(timing.solver == solver for timing in run.timings)
+            by_place.setdefault("" if is_all else f" {where(own)}", []).append(solver)
+        for place, names in by_place.items():
+            yield Paragraph(f"Only in the {which} run: {list_first(names, 8)}{place}.")
+    was_right = {solver.name for solver in found.old.solvers if solver.verdict == "ok"}
+    for each in found.new.solvers:
+        if each.failed and each.name in was_right:
+            yield Paragraph(f"{each.name} has stopped being right: {each.verdict}.", "bad")
 
 
 def _race(found: Changes, doubtful: Sequence[Timing], gate: Gate | None) -> Iterator[Block]:
@@ -134,11 +141,13 @@ def _race(found: Changes, doubtful: Sequence[Timing], gate: Gate | None) -> Iter
             f"run:{number}" if number else solver.revision
             for number, solver in zip(numbers, [old, new], strict=True)
         ]
-        if all(version and not version.endswith("-dirty") for version in versions):
+        if old.source_hash != new.source_hash and all(
+            version and not version.endswith("-dirty") for version in versions
+        ):
             rows = [each for each in doubtful if each.solver == timing.solver]
             words = ["ladderbench", "run", f"{new.source}@{versions[1]}"]
             words += ["--baseline", f"{old.source}@{versions[0]}"]
-            words += rankings.flags_to_time(rows)
+            words += _flags_to_time(rows)
             words += ["--fail-over", percent(gate.limit)] if gate else []
             yield Paragraph("To decide, race the two versions in one run:")
             yield ShellCommand(command_line(*words))
@@ -153,16 +162,13 @@ def _described(path: str, result: Result) -> str:
 
 def _method(rows: int) -> str:
     method = (
-        "Old and new are times per board, as measured. The net change is corrected for how much "
-        "the machine itself sped up or slowed down between the runs, and its interval holds "
-        "the change as measured too. A verdict of faster or "
-        f"slower needs the whole interval to be beyond {percent(LEAST_EFFECT_BETWEEN_RUNS)}."
+        "Old and new are as measured. The interval holds the change both as measured and as "
+        "corrected for the machine's own change of speed. A verdict of faster or slower needs all "
+        f"of it to be beyond {percent(LEAST_EFFECT_BETWEEN_RUNS)}."
     )
     if rows >= 10:
-        method += (
-            " Among so many rows, one or two may get there by chance; --fail-over allows for that."
-        )
-    return f"{method} Timing both versions in one run is much sharper."
+        method += " Among so many rows, one may get there by chance; --fail-over allows for that."
+    return method
 
 
 def _differences(found: Changes) -> Iterator[str]:
@@ -194,26 +200,21 @@ def _differences(found: Changes) -> Iterator[str]:
 
 
 def _row(change: Change) -> list[str]:
-    measured = [duration(change.old.seconds_per_board), duration(change.new.seconds_per_board)]
-    moved = (
-        [_percent(change.speedup.value), _interval(change.speedup)] if change.speedup else ["-", ""]
-    )
-    return [change.new.solver, *measured, *moved, change.judgement]
+    old, new, speedup = change.old, change.new, change.speedup
+    kind = [word for word in (new.family, new.mode) if word not in ("uniform", "call")]
+    return [
+        new.solver,
+        " ".join([f"{new.cells:,}", *(kind or ["cells"])]),
+        duration(old.seconds_per_board),
+        duration(new.seconds_per_board),
+        *([change_text(speedup.value), interval_text(speedup)] if speedup else ["-", ""]),
+        change.judgement.replace("inconclusive", "unclear"),
+    ]
 
 
-def _moved(row: GateRow) -> str:
-    return f"{_percent(row[1].value)} ({_interval(row[1])})" if row[1] else "no samples were saved"
-
-
-def _interval(speedup: Ratio) -> str:
-    low, high = speedup.interval()
-    return f"{_percent(high)} to {_percent(low)}" if high < 1e4 * low else "unbounded"
-
-
-def _percent(speedup: float) -> str:
-    more_time = 1 / speedup - 1
-    return f"{more_time:+.1%}" if abs(more_time) < 0.1 else f"{more_time:+,.0%}"
-
-
-def _place(timing: Timing) -> str:
-    return f"{rankings.MODES[timing.mode].lower()}, {timing.cells:,} cells, {timing.family}"
+def _flags_to_time(timings: Sequence[Timing]) -> list[str]:
+    """The flags with which `run` would time these rows' sizes and families again."""
+    flags = ["--cells", ",".join(dict.fromkeys(str(timing.cells) for timing in timings))]
+    if (families := {timing.family for timing in timings} - {"cases"}) - {"uniform"}:
+        flags += ["--family", ",".join(sorted(families))]
+    return flags

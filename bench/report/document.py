@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from bench.report import answer, failures, profiles, rankings, summary, verdicts, warnings
+from bench.report import answer, caveats, failures, profiles, rankings, summary, verdicts, warnings
 from bench.report.blocks import Block, Card, Chart, Details, Paragraph
 from bench.results.schema import Result
 
@@ -14,8 +14,7 @@ def build_report(
     """List a report's blocks. Without `full`, those are only the answer and its caveats."""
     cards = failures.cards(result, full=full)
     times, details = list(_times(result, full)), list(_details(result, full))
-    is_in_doubt = any(timing.versus_baseline == "inconclusive" for timing in result.timings)
-    cautions = list(warnings.job_warnings(result, noise=full or is_in_doubt))
+    cautions = list(warnings.job_warnings(result))
     gate = list(warnings.gate_paragraphs(result))
     # A terminal is read from the bottom, so it ends with the gate. A page is read from the top.
     if for_terminal:
@@ -42,8 +41,8 @@ def _times(result: Result, full: bool) -> Iterator[Block]:
     if table := summary.summary_table(result):
         yield table
     if result.kind == "run":
-        yield from map(Paragraph, answer.untimed(result))
-        yield from map(Paragraph, [] if full else answer.caveats(result))
+        yield from map(Paragraph, [*caveats.start_up(result), *caveats.untimed(result)])
+        yield from map(Paragraph, [] if full else caveats.of_the_table(result))
 
 
 def _details(result: Result, full: bool) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from bench.boards.traits import TRAITS
-from bench.formatting import duration, figure, join_with_and, pluralise
+from bench.formatting import duration, figure, join_with_and, multiple, pluralise
 from bench.report.blocks import (
     Block,
     BoardFigure,
@@ -76,15 +76,17 @@ def _profile(solver: SolverResult, profile: Profile, full: bool) -> Iterator[Blo
 def _worst(solver: SolverResult, worst: Worst, baseline: str | None) -> Iterator[Block]:
     name, tried = solver.source or solver.name, pluralise(worst.tried, "board")
     typical = duration(worst.seconds / worst.times_typical)
-    times = f"{duration(worst.seconds)}, {figure(worst.times_typical)}x a typical board's {typical}"
+    times = (
+        f"{duration(worst.seconds)}, {multiple(worst.times_typical)} a typical board's {typical}"
+    )
     if worst.baseline_seconds and worst.typical_baseline_seconds:
         ratio = worst.seconds / worst.baseline_seconds
         usual = worst.seconds / worst.times_typical / worst.typical_baseline_seconds
         verb = f"loses most to {baseline}" if ratio > 1 else f"has its least lead over {baseline}"
         answer = (
             f"Of {tried}, {name} {verb} on this one. It takes {duration(worst.seconds)} against "
-            f"{duration(worst.baseline_seconds)}, or {figure(ratio)}x as long. On a typical board "
-            f"it takes {figure(usual)}x as long."
+            f"{duration(worst.baseline_seconds)}, or {multiple(ratio)} as long. On a typical board "
+            f"it takes {multiple(usual)} as long."
         )
     elif worst.times_typical >= CLIFF:
         answer = f"{name} has a cliff. On this board, the slowest of {tried}, it takes {times}."

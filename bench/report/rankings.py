@@ -1,19 +1,17 @@
 """One table for each workload, and the table of start-up costs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from bench.formatting import (
     duration,
-    figure,
     interval,
-    list_first,
     megabytes,
+    multiple,
     percent,
     pluralise,
 )
-from bench.report.blocks import CLOSE, VERDICT, Column, Table
+from bench.report.blocks import VERDICT, Column, Table
 from bench.results.schema import LeftOut, Mode, Result, Timing
-from bench.stats.ratio import are_paired, sampled_boards, speedup
 
 MODES: dict[Mode, str] = {
     "call": "Single calls",
@@ -63,39 +61,6 @@ def stand_in(result: Result, timings: list[Timing]) -> Timing | None:
     )
 
 
-def are_apart(faster: Timing, slower: Timing) -> bool:
-    """Whether one row is clearly faster. Against the baseline, the row's verdict decides."""
-    if faster.speedup == faster.speedup_high == 1 or slower.speedup == slower.speedup_high == 1:
-        return faster.versus_baseline == "faster" or slower.versus_baseline == "slower"
-    if faster.samples and slower.samples and are_paired(faster.samples, slower.samples):
-        ratio = speedup(faster.samples, slower.samples)
-        return ratio.judge(boards=sampled_boards(faster.samples)) == "faster"
-    return (faster.rank or 0) < (slower.rank or 0)
-
-
-def remedy(timings: Sequence[Timing]) -> Iterator[str]:
-    """What would settle the rows that are inconclusive, if any is."""
-    doubtful = [timing for timing in timings if timing.versus_baseline == "inconclusive"]
-    if not doubtful:
-        return
-    names = list_first(list(dict.fromkeys(timing.solver for timing in doubtful)), 2)
-    why = "the difference is too small for its interval"
-    if all(timing.too_few_boards for timing in doubtful):
-        why = "on so few boards, one rare slow board could undo the lead"
-    is_generated = any(timing.family != "cases" for timing in doubtful)
-    is_few = is_generated and len({workload(timing) for timing in doubtful}) <= 2
-    options = " ".join([*flags_to_time(doubtful), "--budget 60"]) if is_few else "--budget 120"
-    yield f"Inconclusive for {names}: {why}. Give it more time, as with {options}."
-
-
-def flags_to_time(timings: Sequence[Timing]) -> list[str]:
-    """The flags with which `run` would time these rows' sizes and families again."""
-    flags = ["--cells", ",".join(dict.fromkeys(str(timing.cells) for timing in timings))]
-    if (families := {timing.family for timing in timings} - {"cases"}) - {"uniform"}:
-        flags += ["--family", ",".join(sorted(families))]
-    return flags
-
-
 def builds(result: Result) -> Iterator[str]:
     for solver in result.solvers:
         if solver.compiler:
@@ -110,26 +75,22 @@ def ranking_tables(result: Result) -> list[Table]:
 
 def _ranking(result: Result, each: WorkloadKey) -> Table:
     timings = [timing for timing in result.timings if workload(timing) == each]
-    heading = title(each)
-    if len(boards := {timing.boards for timing in timings}) == 1 and (count := boards.pop()):
-        heading += f": {pluralise(count, 'board')}"
     notes = list(_notes(result, each, timings))
     if baseline := stand_in(result, timings):
         timings = sorted([*timings, baseline], key=lambda timing: timing.seconds_per_board)
 
     startups = {solver.name: solver.startup_seconds for solver in result.solvers}
     columns = [
-        Column("#", whole=True),
         Column("solver"),
         Column("per board", numeric=True),
         Column("speed-up", numeric=True, drop_order=1),
         Column("95% interval", numeric=True, drop_order=2),
         VERDICT,
-        Column("start-up" if each[0] == "program" else "memory", numeric=True, drop_order=3),
+        Column("boards", numeric=True, drop_order=3),
+        Column("start-up" if each[0] == "program" else "memory", numeric=True, drop_order=4),
     ]
     rows = []
-    for at, timing in enumerate(timings):
-        is_close = at > 0 and not are_apart(timings[at - 1], timing)
+    for timing in timings:
         last = (
             duration(startups.get(timing.solver))
             if each[0] == "program"
@@ -137,16 +98,14 @@ def _ranking(result: Result, each: WorkloadKey) -> Table:
         )
         rows.append(
             [
-                f"{at + 1}{CLOSE if is_close else ''}",
                 timing.solver,
                 duration(timing.seconds_per_board),
                 *_against_baseline(timing, result.baseline),
+                f"{timing.boards:,}" if timing.boards else "",
                 "" if timing is baseline else last,
             ]
         )
-    if any(row[0].endswith(CLOSE) for row in rows):
-        notes.insert(0, f"{CLOSE} marks a row that is not clearly slower than the one above it.")
-    return Table(heading, columns, rows, notes, timings)
+    return Table(title(each), columns, rows, notes, timings)
 
 
 def _notes(result: Result, each: WorkloadKey, timings: list[Timing]) -> Iterator[str]:
@@ -154,10 +113,9 @@ def _notes(result: Result, each: WorkloadKey, timings: list[Timing]) -> Iterator
         f"{r.solver} is left out: {r.reason}" for r in result.left_out if workload(r) == each
     )
     if any(t.speedup for t in timings) and result.baseline not in [t.solver for t in timings]:
-        yield f"{result.baseline} was called in process, once for each of the same boards."
+        yield f"{result.baseline} was called in process, once for each board."
     if timings and result.baseline and not any(timing.speedup for timing in timings):
         yield f"There are no speed-ups, because the baseline, {result.baseline}, has no time here."
-    yield from remedy(timings)
     if timings and each[0] == "program":
         peaks = ", ".join(f"{timing.solver} {megabytes(timing.peak_bytes)}" for timing in timings)
         yield f"Times include start-up, which is shown for an empty program. Peak memory: {peaks}."
@@ -165,11 +123,11 @@ def _notes(result: Result, each: WorkloadKey, timings: list[Timing]) -> Iterator
 
 def _against_baseline(timing: Timing, baseline: str | None) -> list[str]:
     if timing.solver == baseline:
-        return ["1.00x", "", "baseline"]
+        return [multiple(1), "", "baseline"]
     if not (timing.speedup and timing.speedup_low and timing.speedup_high):
         return ["-", "", ""]
     spread = interval(timing.speedup_low, timing.speedup_high)
-    return [f"{figure(timing.speedup)}x", spread, timing.versus_baseline or ""]
+    return [multiple(timing.speedup), spread, timing.versus_baseline or ""]
 
 
 def startup_table(result: Result) -> Table | None:
@@ -217,6 +175,7 @@ def method(result: Result) -> str:
         return ""
     return (
         f"Speed-ups are against {result.baseline}, on {pluralise(result.threads, 'core')}. "
+        "All solvers go along one sequence of boards, and the faster ones get further. "
         f"A solver is faster or slower if its whole interval is more than "
         f"{percent(result.least_effect)} from 1, and the same if it is within that."
     )

@@ -46,8 +46,9 @@ _SENTENCES = {
     "search.",
     "repeated-cases": "{value:,} of the cases repeat an earlier board. Each board is timed only "
     "once in a process, so that remembering its answer gains nothing.",
-    "noisy": "The machine is noisy: the time of fixed work moved by {value:.0%} between samples. "
-    "Close other programs, and plug in a laptop.",
+    "same-source": "{value} have the same source.",
+    "own-baseline": "{value} is its own baseline, so there is nothing to compare it with.",
+    "noisy": "The machine is noisy: its speed moved by {value:.0%} from sample to sample.",
 }
 
 

@@ -1,14 +1,19 @@
-"""The one table of a run, with every time and every speed-up."""
+"""The one table of a run: a line for each solver, and a column for each workload."""
 
 import math
 import statistics
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from bench.formatting import duration, figure, interval, shorten
-from bench.report import rankings
-from bench.report.blocks import UNSURE, VERDICT, WINNER, Column, Table
+from bench.formatting import shorten
+from bench.report import rankings, standings
+from bench.report.blocks import Column, Table
 from bench.report.rankings import WorkloadKey, workload
-from bench.results.schema import Mode, Result, SolverResult, Timing
+from bench.report.standings import Times, multiple_text, range_text
+from bench.results.schema import Result, SolverResult, Timing
+from bench.stats import gate
+from bench.stats.ranking import speedup_between
+from bench.stats.ratio import ENOUGH_BOARDS
 
 _MISSING = {
     "max-cells": "too big",
@@ -16,155 +21,143 @@ _MISSING = {
     "slow": "too slow",
     "memory": "memory",
     "remembers": "no rank",
+    "unreported": "no rank",
 }
-_NO_SUCH_MODE = "-"
-
-Times = dict[WorkloadKey, dict[str, Timing]]  # each workload's, by solver
 _MEANINGS = {
-    "call": "one board at a time",
-    "batch": "many boards in one call",
-    "program": "a new process for each board",
-    "uniform": "jumps anywhere",
-    "local": "short jumps, so long routes",
+    "local": "short jumps",
     "sparse": "at most 30 jumps",
     "mix": "all families in turn",
-    "cases": "your own boards",
+    "batch": "many boards in one call",
+    "program": "a new process for each board",
 }
+_GATE_WORDS = {"within": "holds", "slower": "slower", "undecided": "undecided"}
+_MANY_SOLVERS = 12  # with so many, a screen has no line to spare
+_LINE_WIDTH, _TIME_WIDTH = 80, 9  # what a commit's subject is shortened by
+
+Row = list[str]
 
 
-def summary_table(result: Result) -> Table | None:
-    if not result.timings:
+def summary_table(result: Result, *, final: bool = True) -> Table | None:
+    """While a run goes on, its table is not `final`, and has the times but no verdicts."""
+    if not (times := standings.contests(result)):
         return None
-    times = by_workload(result)
-    names = {name for column in times.values() for name in column} - {result.baseline}
-    if len(names) == 1 and not history_versions(result):
-        return _of_one_solver(result, names.pop(), times)
-    return _of_several(result, times)
-
-
-def by_workload(result: Result) -> Times:
-    times = {}
-    for each in rankings.workloads(result):
-        timings = [timing for timing in result.timings if workload(timing) == each]
-        baseline = rankings.stand_in(result, timings)
-        times[each] = {timing.solver: timing for timing in [*timings, *filter(None, [baseline])]}
-    return times
-
-
-def history_versions(result: Result) -> list[SolverResult]:
-    """The versions of a file, oldest first, if the run was of a range of commits."""
-    return [solver for solver in result.solvers if solver.subject is not None]
-
-
-def clear_winner(column: dict[str, Timing]) -> Timing | None:
-    lowest, *others = sorted(column.values(), key=lambda each: each.seconds_per_board)
-    return lowest if all(rankings.are_apart(lowest, other) for other in others) else None
-
-
-def _of_one_solver(result: Result, name: str, times: Times) -> Table:
-    missing, rows = _missing(result), []
-    for each, column in times.items():
-        mode, family, cells = each
-        own, baseline = column.get(name), column.get(str(result.baseline))
-        both = [
-            duration(timing.seconds_per_board) if timing else missing.get((solver, each), "-")
-            for solver, timing in [(name, own), (str(result.baseline), baseline)]
-        ]
-        speedup = ""
-        if own and own.speedup and own.speedup_low and own.speedup_high:
-            speedup = f"{figure(own.speedup)}x ({interval(own.speedup_low, own.speedup_high)})"
-        verdict = (own and own.versus_baseline) or ""
-        rows.append([f"{cells:,}", family, mode, *both, speedup, verdict])
-    headings = [name, str(result.baseline)]
-    if len("".join(headings)) > 20:
-        headings = ["solver", "baseline"]
-    columns = [
-        Column("cells", numeric=True),
-        Column("boards", whole=True),
-        Column("mode", whole=True),
-        *(Column(heading, numeric=True) for heading in headings),
-        Column("speed-up (95%)", whole=True),
-        VERDICT,
-    ]
-    has_one_mode = len({mode for mode, _, _ in times}) == 1
-    if has_one_mode:
-        columns, rows = [*columns[:2], *columns[3:]], [[*row[:2], *row[3:]] for row in rows]
-    explained = _glossary(times, modes=not has_one_mode or "call" not in next(iter(times)))
-    return Table("Time per board", columns, rows, [explained], needs_title=False)
-
-
-def _of_several(result: Result, times: Times) -> Table:
-    missing = _missing(result)
-    versions = {solver.name: solver for solver in history_versions(result)}
+    versions = {solver.name: solver for solver in standings.history_versions(result)}
+    missing = {(r.solver, workload(r)): _MISSING.get(r.cause, "left out") for r in result.left_out}
     found = [name for column in times.values() for name in column] + [name for name, _ in missing]
     names = sorted(dict.fromkeys(found), key=lambda name: _lag(name, times))
-    names = [*versions, *(name for name in names if name not in versions)]
+    challenger = standings.challenger(result)
+    names = list(dict.fromkeys([*versions, *filter(None, [challenger]), *names]))
 
     def cell(name: str, each: WorkloadKey) -> str:
-        if (timing := times[each].get(name)) is None:
-            failed = name in versions and versions[name].verdict != "ok"
-            return (
-                versions[name].verdict[:9] if failed else missing.get((name, each), _NO_SUCH_MODE)
-            )
-        time = duration(timing.seconds_per_board) + _mark(timing, times[each])
-        return time if name == result.baseline else f"{time}\n{_speedup(timing)}".rstrip()
+        timing = times[each].get(name)
+        return standings.time_text(timing) if timing else missing.get((name, each), "")
 
-    def heading(name: str) -> str:
-        if name not in versions:
-            return name
-        room = max(14, 76 - 11 * len(times))
-        return f"{name}\n{shorten(str(versions[name].subject), room - 3)}"
-
-    headings = [f"{mode}\n{family}\n{cells:,}" for mode, family, cells in times]
-    rows = [[heading(name), *(cell(name, each) for each in times)] for name in names]
-    notes = " ".join(_notes(result, [cell for row in rows for cell in row[1:]]))
-    first = Column("mode\nboards\ncells", whole=bool(versions))
-    columns = [first, *(Column(heading, numeric=True) for heading in headings)]
+    columns = [Column("Time per board", narrowest=24), *_headings(list(times))]
+    rows = [[name, *(cell(name, each) for each in times)] for name in names]
+    leads = [standings.lead(column) for column in times.values()]
+    totals: list[Row] = []
+    if not final:
+        leads = []
+    elif versions:
+        columns, rows = _as_a_history(columns, rows, list(versions.values()), times)
+    elif challenger:
+        totals = list(_against_the_baseline(result, challenger, times))
+    else:
+        totals = list(_margins(result, times, leads))
+    totals = [row for row in totals if any(row[1:])]
+    notes = [*_glossary(list(times)), *([] if challenger else _fewest_boards(leads))]
     return Table(
         "Time per board",
         columns,
-        rows,
-        [f"{notes} {_glossary(times)}"],
+        rows + totals,
+        list(filter(None, [" ".join(notes)])),
         wide=True,
         needs_title=False,
+        winners=frozenset(
+            (names.index(lead.first.solver), at)
+            for at, lead in enumerate(leads, 1)
+            if lead and lead.is_clear
+        ),
+        totals=len(totals),
     )
 
 
-def _missing(result: Result) -> dict[tuple[str, WorkloadKey], str]:
-    return {(r.solver, workload(r)): _MISSING.get(r.cause, "left out") for r in result.left_out}
+def _headings(workloads: Sequence[WorkloadKey]) -> Iterator[Column]:
+    """The size, and under it whatever sets the workload apart from calls on uniform boards."""
+    for at, (mode, family, cells) in enumerate(workloads):
+        words = [word for word in (family, mode) if word not in ("uniform", "call")]
+        yield Column("\n".join([f"{cells:,}{'' if at else ' cells'}", *words]), numeric=True)
 
 
-def _speedup(timing: Timing) -> str:
-    """Write a speed-up in ten characters, as value and error, or as a range if that is wide."""
-    if not (timing.speedup and timing.speedup_low and timing.speedup_high):
-        return ""
-    percent = math.ceil(100 * (timing.speedup_high / timing.speedup - 1))
-    if percent >= 100:
-        ends = [figure(end, 1) for end in (timing.speedup_low, timing.speedup_high)]
-        return f"{'-'.join(ends)}x" if percent < 10_000 else "unbounded"
-    digits = 3 if timing.speedup >= 99.5 or (timing.speedup >= 1 and percent < 10) else 2
-    return f"{figure(timing.speedup, digits)}x+-{percent}%"
+def _against_the_baseline(result: Result, name: str, times: Times) -> Iterator[Row]:
+    """The lines under one solver and its baseline."""
+    pairs = [(column.get(name), column.get(str(result.baseline))) for column in times.values()]
+    owns = [own if baseline else None for own, baseline in pairs]
+    yield ["speed-up", *(multiple_text(speedup_between(a, b)) if a and b else "" for a, b in pairs)]
+    if result.fail_over is None:
+        words = [(own and own.versus_baseline) or "" for own in owns]
+        yield ["verdict", *(word.replace("inconclusive", "unclear") for word in words)]
+    else:
+        decisions = gate.against_baseline(result, result.fail_over).decisions()
+        by_row = {workload(timing): _GATE_WORDS[decision] for (timing, _), decision in decisions}
+        yield ["gate", *(by_row.get(each, "") for each in times)]
+    yield ["boards timed", *(f"{own.boards:,}" if own and own.boards else "" for own, _ in pairs)]
 
 
-def _mark(timing: Timing, column: dict[str, Timing]) -> str:
-    """The mark after a time. Only the lowest time of a column has one."""
-    if timing is not min(column.values(), key=lambda each: each.seconds_per_board):
-        return ""
-    return WINNER if clear_winner(column) else UNSURE
+def _margins(result: Result, times: Times, leads: list[standings.Lead | None]) -> Iterator[Row]:
+    """The lines under several solvers."""
+    yield [
+        "fastest vs next",
+        *((multiple_text(it.margin) if it.is_clear else "close") if it else "" for it in leads),
+    ]
+    baselines = [column.get(str(result.baseline)) for column in times.values()]
+    has_room = max(map(len, times.values())) < _MANY_SOLVERS
+    if has_room and any(it and it.second.solver != result.baseline for it in leads):
+        yield [
+            f"fastest vs {result.baseline if len(str(result.baseline)) <= 12 else 'baseline'}",
+            *(
+                multiple_text(speedup_between(it.first, baseline))
+                if it and baseline and baseline is not it.first
+                else ""
+                for it, baseline in zip(leads, baselines, strict=True)
+            ),
+        ]
 
 
-def _notes(result: Result, cells: list[str]) -> Iterator[str]:
-    times = [cell.partition("\n")[0] for cell in cells]
-    if times != cells:
-        baseline = str(result.baseline)
-        yield f"Under each time is its speed-up over {baseline}, with a 95% interval."
-    if any(time.endswith(WINNER) for time in times):
-        yield f"{WINNER} marks the fastest."
-    if any(time.endswith(UNSURE) for time in times):
-        yield f"{UNSURE} marks a lowest time that did not clearly beat the rest."
-    if _NO_SUCH_MODE in cells:
-        too_late = ", or not reached in time" if result.interrupted else ""
-        yield f"{_NO_SUCH_MODE} means no such mode{too_late}."
+def _as_a_history(
+    columns: list[Column], rows: list[Row], versions: list[SolverResult], times: Times
+) -> tuple[list[Column], list[Row]]:
+    """Add each commit's subject, and its change from the last version before it that was timed."""
+    timed = [v.name for v in versions if any(v.name in column for column in times.values())]
+    changes = {
+        version.name: str(version.verdict) for version in versions if version.verdict != "ok"
+    }
+    changes |= {new: _change(old, new, times) for old, new in pairwise(timed)}
+    change_width = max(map(len, ["one before", *changes.values()]))
+    room = max(24, _LINE_WIDTH - _TIME_WIDTH * len(times) - change_width - 4)
+    titles = {}
+    for version in versions:
+        title = f"{version.name.rpartition('@')[2]} {version.subject}"
+        titles[version.name] = title if len(title) <= room else shorten(title, room - 3)
+    return (
+        [
+            Column(columns[0].name, whole=True),
+            *columns[1:],
+            Column("against the\none before", whole=True),
+        ],
+        [[titles.get(name, name), *cells, changes.get(name, "")] for name, *cells in rows],
+    )
+
+
+def _change(old: str, new: str, times: Times) -> str:
+    ratios = [speedup_between(c[new], c[old]) for c in times.values() if old in c and new in c]
+    faster = [ratio for ratio in ratios if ratio.judge() == "faster"]
+    slower = [ratio.inverse() for ratio in ratios if ratio.judge() == "slower"]
+    if faster and slower:
+        return "faster and slower"
+    if faster or slower:
+        return f"{range_text(faster or slower, '-')} {'faster' if faster else 'slower'}"
+    return "no clear change" if ratios else ""
 
 
 def _lag(name: str, times: Times) -> tuple[int, float]:
@@ -180,10 +173,14 @@ def _lag(name: str, times: Times) -> tuple[int, float]:
     return len(rankings.MODES), 0
 
 
-def _glossary(workloads: Iterable[tuple[Mode, str, int]], *, modes: bool = True) -> str:
-    each = list(workloads)
-    words = [*(mode for mode, _, _ in each if modes), *(family for _, family, _ in each)]
-    meanings = [f"{word}: {_MEANINGS[word]}." for word in dict.fromkeys(words) if word in _MEANINGS]
-    if not _MEANINGS.keys() >= set(words):
-        meanings.append("`ladderbench list` describes every family of boards.")
-    return " ".join(meanings)
+def _glossary(workloads: Sequence[WorkloadKey]) -> Iterator[str]:
+    words = {word for mode, family, _ in workloads for word in (mode, family)}
+    return (f"{word}: {meaning}." for word, meaning in _MEANINGS.items() if word in words)
+
+
+def _fewest_boards(leads: list[standings.Lead | None]) -> Iterator[str]:
+    """Say so if a win rests on too few boards to have met every rare slow one."""
+    winners: list[Timing] = [it.first for it in leads if it and it.is_clear]
+    counts = [each.boards for each in winners if each.boards and each.family != "cases"]
+    if counts and min(counts) < ENOUGH_BOARDS:
+        yield f"Wins rest on {min(counts):,}{'+' * (len(set(counts)) > 1)} boards."

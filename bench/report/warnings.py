@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bench.formatting import list_first
 from bench.report.blocks import Paragraph
-from bench.report.comparison import gate_verdict
+from bench.report.gates import gate_verdict
 from bench.results.schema import Result
 from bench.stats.gate import against_baseline
 
@@ -14,8 +14,8 @@ _MODES = (
 )
 
 
-def job_warnings(result: Result, *, noise: bool = True) -> Iterator[Paragraph]:
-    for warning in result.warnings if noise else []:
+def job_warnings(result: Result) -> Iterator[Paragraph]:
+    for warning in result.warnings:
         yield Paragraph(f"Warning: {warning}", "warning")
     if result.stopped_by:
         yield Paragraph(

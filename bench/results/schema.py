@@ -227,8 +227,8 @@ class Timing(Struct, frozen=True, kw_only=True):
     repaid_after: Count | None = None  # boards
     samples: Samples | None = None
     boards: Count | None = None  # how many the time rests on
-    baseline_seconds_per_board: Positive | None = None  # on the same boards
-    too_few_boards: bool = False  # it looks faster, but rare slow boards could undo that
+    baseline_seconds_per_board: Positive | None = None  # on the same sequence of boards
+    too_few_boards: bool = False  # up to version 1.2: `faster` was withheld for want of boards
     samples_as_saved: Samples | UnsetType = UNSET  # for `migration.py`; it is never written
 
 
@@ -238,7 +238,8 @@ class LeftOut(Struct, frozen=True, kw_only=True):
     family: str
     cells: Size
     reason: str
-    cause: str = ""  # "max-cells", "timeout", "memory", "slow", "remembers" or "unavailable"
+    # "max-cells", "timeout", "memory", "slow", "remembers", "unreported", "no-batch", "unavailable"
+    cause: str = ""
 
 
 class Skipped(Struct, frozen=True, kw_only=True):

@@ -1,5 +1,6 @@
 """Start a worker: from scratch, or on Linux as a fork of a parent that is ready."""
 
+import math
 import os
 import pickle
 import socket
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +17,7 @@ from typing import IO, Any, Protocol
 
 from bench.runners.isolation import Isolation
 from bench.runners.sandbox import python_environment
-from bench.system import readable
+from bench.system import machine, readable
 from bench.system.workspace import Workspace
 
 CAN_FORK = sys.platform == "linux"
@@ -26,7 +28,7 @@ if sys.argv[1] not in sys.path: sys.path.insert(0, sys.argv[1])
 importlib.import_module("bench.runners.worker." + sys.argv[2]).main(*sys.argv[3:])
 """
 _KILLED = -9
-_SHARING_A_SLOW_PARENT = 6
+_MOST_STARTED_AT_ONCE = 4  # parents
 
 
 class Process(Protocol):
@@ -43,7 +45,10 @@ class Process(Protocol):
 
 @dataclass(frozen=True)
 class ForkParent:
-    """Which parent to fork from. Forks of one parent share its memory layout and its hash seed."""
+    """Which parent to fork from. Forks of one parent share its memory layout and its hash seed.
+
+    Checks use the numbers 0 and -1. Each group of timed processes has a number of its own.
+    """
 
     number: int
     libraries: tuple[str, ...] = ()  # modules for it to load first
@@ -62,7 +67,8 @@ class WorkerStarter:
             **self._threads,
             "HOME": str(readable.home_folder()),
         }
-        self._parents: dict[tuple[int, bool], _ParentProcess] = {}
+        self._parents: dict[int, _ParentProcess] = {}
+        self._at_once = min(_MOST_STARTED_AT_ONCE, machine.cores())
         self._lock = threading.Lock()
 
     def start(
@@ -77,7 +83,7 @@ class WorkerStarter:
                 parent = self._parent(fork_parent)
                 if isolation and isolation.rules:
                     parent.ask("load Landlock")  # once, and not in each fork
-                return parent.fork(fork_parent.libraries, folder, cwd or Path.cwd())
+                return parent.fork(folder, cwd or Path.cwd())
         env = self._bare_env if isolation else self.environment(None)
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         return self._spawn(["serve", folder], env, cwd=cwd, **pipes)
@@ -93,21 +99,33 @@ class WorkerStarter:
             **dict.fromkeys(temporary, str(self._workspace.root)),
         }
 
-    def _parent(self, fork_parent: ForkParent) -> "_ParentProcess":
-        """A parent with libraries to load is slow to start, so it serves several numbers."""
-        is_slow = bool(fork_parent.libraries)
-        key = fork_parent.number // (_SHARING_A_SLOW_PARENT if is_slow else 1), is_slow
+    def _parent(self, wanted: ForkParent) -> "_ParentProcess":
+        """The parent, once it is ready. Those of the next groups start beside it, on spare cores.
+
+        They are all waited for, so that none is still loading while a solver is timed.
+        """
+        numbers = range(wanted.number, wanted.number + 1)
+        if wanted.number > 0:
+            numbers = range(
+                numbers.start, math.ceil(wanted.number / self._at_once) * self._at_once + 1
+            )
         with self._lock:
-            for old in [k for k in self._parents if k[1] == is_slow and k[0] < key[0] - 1]:
+            for old in [number for number in self._parents if 0 < number < wanted.number - 1]:
                 self._parents.pop(old).stop()
-            if key not in self._parents:
-                ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-                with theirs:
-                    process = self._spawn(
-                        ["fork_server"], self._bare_env, stdin=theirs, stdout=subprocess.DEVNULL
-                    )
-                self._parents[key] = _ParentProcess(process, ours, self._workspace)
-            return self._parents[key]
+            self._parents |= {n: self._new_parent() for n in numbers if n not in self._parents}
+            parents = [self._parents[number] for number in numbers]
+        if unready := [parent for parent in parents if not parent.has_loaded(wanted.libraries)]:
+            with ThreadPoolExecutor(len(unready)) as pool:
+                list(pool.map(lambda parent: parent.load(wanted.libraries), unready))
+        return parents[0]
+
+    def _new_parent(self) -> "_ParentProcess":
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            process = self._spawn(
+                ["fork_server"], self._bare_env, stdin=theirs, stdout=subprocess.DEVNULL
+            )
+        return _ParentProcess(process, ours, self._workspace)
 
     def close(self) -> None:
         while self._parents:
@@ -125,10 +143,18 @@ class _ParentProcess:
         self, process: "subprocess.Popen[bytes]", line: socket.socket, workspace: Workspace
     ) -> None:
         self._process, self._line, self._workspace = process, line, workspace
+        self._libraries: set[str] | None = None  # until it has started
         self._lock = threading.Lock()
 
-    def fork(self, libraries: Sequence[str], folder: Path, cwd: Path) -> "_Fork":
-        self.ask("import", libraries)  # which also waits until it has started
+    def load(self, libraries: Sequence[str]) -> None:
+        """Have it import these modules. The first call also waits until it has started."""
+        self.ask("import", libraries)
+        self._libraries = {*libraries, *(self._libraries or ())}
+
+    def has_loaded(self, libraries: Sequence[str]) -> bool:
+        return self._libraries is not None and self._libraries.issuperset(libraries)
+
+    def fork(self, folder: Path, cwd: Path) -> "_Fork":
         (its_input, ours), (replies, its_output) = os.pipe(), os.pipe()
         stdin, stdout = os.fdopen(ours, "wb"), os.fdopen(replies, "rb")
         try:

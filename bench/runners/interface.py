@@ -60,6 +60,7 @@ class BatchResult:
     answers: Numbers = field(default_factory=lambda: np.empty(0, np.int64))
     fault: Fault | None = None
     seconds: float = 0
+    seconds_outside: float = 0  # the least that its worker spent on it, as seen by the harness
     peak_bytes: int | None = None
     earlier: Sequence[Batch] = ()  # what the same process answered before
     screened: int = 0  # how many of the boards a warm process answered

@@ -26,6 +26,7 @@ from bench.runners.sandbox import Sandbox, may_run_edits
 from bench.runners.session import Session
 from bench.runners.worker import audit
 from bench.runners.worker.entry_points import WorkerSpec
+from bench.runners.worker.timer import OutsideTimer
 from bench.solvers.solver import Solver
 from bench.system.workspace import Workspace
 from generators import Batch, Board
@@ -204,23 +205,36 @@ class ModuleStopwatch:
         self._libraries: tuple[str, ...] | None = None  # learnt from the first process
 
     def start(self, warm_up: Batch, cores: Set[int], group: int) -> Startup:
-        """Start a worker and warm it up. A fork's start-up cost is not reported."""
-        fork_parent = None if self._libraries is None else ForkParent(group, self._libraries)
-        self._session.start(fork_parent)
+        """Start a worker and warm it up. Its cost is reported if it loaded its own libraries."""
+        libraries = self._libraries
+        if group == 0:  # whose parent is the check's, and has no libraries
+            self._session.start(ForkParent(0))
+        else:
+            self._session.start(None if libraries is None else ForkParent(group, libraries))
         seconds = 4 * self._session.limits.seconds(warm_up.cells) + 2 * session.FIRST_CALL_SECONDS
         startup: Startup = self._session.set_up(("warm_up", warm_up), seconds)
         self._session.warm = {(mode, warm_up.cells) for mode in self._modes}
-        if fork_parent is None:
+        if libraries is None:
             self._libraries = self._session.set_up(("abilities",), seconds).libraries
         assert self._session.worker
         system.pause(self._session.worker.pid)
         system.pin(self._session.worker.pid, cores)
-        return Startup() if fork_parent and CAN_FORK else startup
+        return startup if libraries is None or not CAN_FORK else Startup()
 
     def time(self, batch: Batch, mode: Mode, seconds: float, *, weigh: bool = False) -> BatchResult:
-        outcome = self._session.solve(("time", batch, mode, weigh), batch, mode, seconds)
+        request = ("time", batch, mode, weigh)
+        if (worker := self._session.worker) is None:
+            return self._session.solve(request, batch, mode, seconds)
+        system.resume(worker.pid)
+        try:
+            self._session.set_up(("refill_caches", mode), seconds + session.FIRST_CALL_SECONDS)
+        except CannotRun as error:
+            return BatchResult(fault=error.fault)
+        timer = OutsideTimer(worker.pid)
+        outcome = self._session.solve(request, batch, mode, seconds)
+        outcome = replace(outcome, seconds_outside=timer.seconds())
         if self._session.worker:
-            system.pause(self._session.worker.pid)
+            system.pause(worker.pid)
         return outcome
 
     def stop(self) -> None:

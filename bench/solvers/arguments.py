@@ -72,10 +72,6 @@ class Resolver:
             raise InputError(f"--baseline takes one solver, and {given} is {len(found)}")
         solvers = names.make_distinct([*solvers, *found])
         baseline = next(solver for solver in solvers if solver.key == found[0].key)
-        for other in solvers if baseline.old_tree and baseline.old_tree.is_as_now else []:
-            same = (other.digest, other.function) == (baseline.digest, baseline.function)
-            if same and other is not baseline:
-                self._note(f"{other.name} and {baseline.name} have the same source.")
         return solvers, baseline.name
 
     @cached_property

@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from time import time
 
@@ -89,15 +90,14 @@ def restore_version(
     for each in {Path.cwd(), *(original.parent for original in originals)}:
         with suppress(OSError):
             neighbours += each.iterdir()
-    read = snapshots.from_disk(path)
-    is_as_now = all(read(name) == content for name, content in contents.items())
+    is_as_now = _is_as_now(saved, snapshots.from_disk(path))
     tree = OldTree(root, copy, store.saved_results()[number].stat().st_mtime, time(), is_as_now)
     tree = old_trees.borrow(tree, neighbours, workspace)
     return OldVersion(copy / path.relative_to(root), tree, saved.revision)
 
 
 def _store(content: bytes) -> str:
-    digest = hashlib.sha256(content).hexdigest()
+    digest = _hash(content)
     if _content(digest) is None:
         files.replace(CONTENTS / digest, content, private=True)
     return digest
@@ -112,12 +112,16 @@ def _load(digest: str) -> bytes:
 def _content(digest: str) -> bytes | None:
     with suppress(OSError, ValueError):
         content = (CONTENTS / digest).read_bytes()
-        return content if hashlib.sha256(content).hexdigest() == digest else None
+        return content if _hash(content) == digest else None
     return None
 
 
 def _choose(path: Path, version: str, note: Callable[[str], None]) -> tuple[int, _SavedSolver]:
-    """Find the run that a version names. `last` prefers one in which the solver passed."""
+    """Find the run that a version names.
+
+    `last` is the latest in which the source differs from today's, or else the latest. A run in
+    which the solver passed comes before any in which it did not.
+    """
     versions = _versions(path)
     if version != "last":
         wanted = int(version.removeprefix("run:"))
@@ -126,17 +130,27 @@ def _choose(path: Path, version: str, note: Callable[[str], None]) -> tuple[int,
         raise InputError(
             f"run {wanted} did not keep {path.name}. `ladderbench list` shows the runs."
         )
-    if (newest := next(versions, None)) is None:
+    if not (runs := list(versions)):
         raise InputError(
             f"no saved run has kept {path.name} yet. Time it once, edit it, then use @last."
         )
-    if not newest[1].passed and (earlier := next((v for v in versions if v[1].passed), None)):
-        note(
-            f"{path.name} did not pass in run {newest[0]}, so @last is as it was in run "
-            f"{earlier[0]}."
-        )
-        return earlier
-    return newest
+    read = cache(snapshots.from_disk(path))
+    passed = [run for run in runs if run[1].passed] or runs
+    chosen = next((run for run in passed if not _is_as_now(run[1], read)), passed[0])
+    if chosen is not runs[0]:
+        why = "has not changed since" if runs[0][1].passed else "did not pass in"
+        note(f"{path.name} {why} run {runs[0][0]}, so @last is as it was in run {chosen[0]}.")
+    return chosen
+
+
+def _is_as_now(saved: _SavedSolver, read: snapshots.FileReader) -> bool:
+    """Whether all of a saved version's files are the same today."""
+    hashes = {name: _hash(content) for name, content in saved.files.items()} | saved.hashes
+    return all((now := read(name)) is not None and _hash(now) == hashes[name] for name in hashes)
+
+
+def _hash(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _versions(path: Path) -> Iterator[tuple[int, _SavedSolver]]:

@@ -1,12 +1,13 @@
 """Compare two saved runs, row by row."""
 
 import math
+import statistics
 from dataclasses import dataclass
 
 import numpy as np
 
 from bench.results.schema import Judgement, Result, Samples, Timing
-from bench.stats.ratio import Ratio, Values, ratio_of_totals, sampled_boards, seconds_per_board
+from bench.stats.ratio import Ratio, Values, ratio_of_totals
 
 # The yardstick cancels most drift between runs but not all, so this is wider than within a run.
 LEAST_EFFECT_BETWEEN_RUNS = 0.03
@@ -21,10 +22,14 @@ class Change:
 
     @property
     def judgement(self) -> Judgement:
+        return self.speedup.judge(LEAST_EFFECT_BETWEEN_RUNS) if self.speedup else "inconclusive"
+
+    @property
+    def least_seen(self) -> float | None:
+        """About how large a change of time, as a share, would have been shown in this row."""
         if self.speedup is None:
-            return "inconclusive"
-        boards = sampled_boards(self.new.samples) if self.new.samples else None
-        return self.speedup.judge(LEAST_EFFECT_BETWEEN_RUNS, boards=boards)
+            return None
+        return (1 + LEAST_EFFECT_BETWEEN_RUNS) * math.exp(self.speedup.half_width()) - 1
 
 
 @dataclass(frozen=True, repr=False)
@@ -68,19 +73,22 @@ def _differ_in_cases(old: Timing, new: Timing) -> bool:
 def _change(old: Timing, new: Timing) -> Change:
     if old.samples is None or new.samples is None:
         return Change(old, new, None)
-    return Change(old, new, change_between(old.samples, new.samples))
+    measured = old.seconds_per_board / new.seconds_per_board
+    return Change(old, new, change_between(old.samples, new.samples, measured))
 
 
-def change_between(old: Samples, new: Samples) -> Ratio:
-    """How much faster `new` is than `old`, with the machine's drift taken out.
+def change_between(old: Samples, new: Samples, measured: float) -> Ratio:
+    """How much faster `new` is than `old`, whose two times have the ratio `measured`.
 
     Each sample is measured in yardsticks. But a busy machine does not slow all solvers alike: a
     neighbour on the same core can slow the yardstick by 70% and a native search by 25%, while a
     slower clock slows both equally. Two runs cannot show which happened, so the interval spans the
-    corrected change and the measured one.
+    corrected change and the measured one. The estimate is as much as both agree on.
     """
     corrected = _paired(old, new) or _in_yardsticks(old).over(_in_yardsticks(new))
-    return corrected.spanning(math.log(seconds_per_board(old) / seconds_per_board(new)))
+    as_measured = (reading._replace(log=math.log(measured)) for reading in corrected.readings)
+    agreed = statistics.median([corrected.log, math.log(measured), 0])
+    return Ratio(agreed, (*corrected.readings, *as_measured))
 
 
 def _in_yardsticks(samples: Samples) -> Ratio:

@@ -1,12 +1,13 @@
 """The gate of `--fail-over`, which decides if the new side is slower, broken or incomplete."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from msgspec.structs import replace
 
-from bench.results.schema import Result, SolverResult, Timing
+from bench.results.schema import LeftOut, Result, SolverResult, Timing
 from bench.stats import compare
 from bench.stats.ratio import LEAST_EFFECT, Ratio
 
@@ -42,7 +43,7 @@ class Gate:
     least_effect: float
     rows: list[GateRow]
     failed: list[SolverResult]
-    lost: list[Timing]  # what the new side lacks
+    lost: Sequence[Timing | LeftOut]  # what the new side lacks
     undecided_status: int = UNDECIDED
     cannot_judge: Literal["interrupted", "nothing-in-common"] | None = None
     baseline: str | None = None  # the old side, where both are in one run
@@ -52,9 +53,12 @@ class Gate:
     identical: tuple[str, ...] = ()  # to the baseline, so they have no rows
     incomparable: bool = False  # some rows were timed on other cases
 
-    def rows_that_are(self, wanted: Decision) -> list[GateRow]:
+    def decisions(self) -> list[tuple[GateRow, Decision]]:
         rows, least = len(self.rows), self.least_effect
-        return [row for row in self.rows if decide(row[1], self.limit, 0.95, rows, least) == wanted]
+        return [(row, decide(row[1], self.limit, 0.95, rows, least)) for row in self.rows]
+
+    def rows_that_are(self, wanted: Decision) -> list[GateRow]:
+        return [row for row, decision in self.decisions() if decision == wanted]
 
     @property
     def verdict(self) -> GateVerdict:
@@ -119,12 +123,13 @@ def against_baseline(result: Result, limit: float) -> Gate:
         for t in result.timings
         if t.solver in others and t.speedup and t.speedup_high and t.samples
     ]
-    lost = [
+    lost: list[Timing | LeftOut] = [
         replace(t, solver=name)
         for t in result.timings
         for name in others
         if t.solver == result.baseline and (name, t.mode, t.family, t.cells) not in have
     ]
+    lost += [row for row in result.left_out if row.cause == "no-batch" and row.solver in others]
     is_doubtful = bool(rows) and any(s.read_from_today or s.withheld for s in result.solvers)
     gate = dataclasses.replace(
         gate, rows=rows, lost=lost, is_doubtful=is_doubtful, identical=identical

@@ -1,4 +1,4 @@
-"""Give timings their ranks, and their speed-ups over a baseline that took the same boards."""
+"""Give timings their ranks, and their speed-ups over the baseline and over each other."""
 
 import math
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from bench.errors import InputError, suggestion
 from bench.results.schema import Result, Samples, Timing
-from bench.stats.ratio import are_paired, sampled_boards, seconds_per_board, speedup
+from bench.stats.ratio import Ratio, seconds_per_board, speedup
 
 
 def add_speedup(timing: Timing, baseline: Samples | None, extra_startup: float) -> Timing:
@@ -18,7 +18,7 @@ def add_speedup(timing: Timing, baseline: Samples | None, extra_startup: float) 
     ratio, baseline_seconds = speedup(timing.samples, baseline), seconds_per_board(baseline)
     is_baseline = timing.samples is baseline
     low, high = (1.0, 1.0) if is_baseline else ratio.interval()
-    judgement = "same" if is_baseline else ratio.judge(boards=sampled_boards(timing.samples))
+    judgement = "same" if is_baseline else ratio.judge()
     repaid_after = None
     if judgement == "faster" and timing.mode != "program":
         saved = baseline_seconds - seconds_per_board(timing.samples)
@@ -30,7 +30,7 @@ def add_speedup(timing: Timing, baseline: Samples | None, extra_startup: float) 
         speedup_low=low,
         speedup_high=high,
         versus_baseline=judgement,
-        too_few_boards=judgement != "faster" and ratio.judge() == "faster",
+        too_few_boards=False,
         repaid_after=repaid_after,
     )
 
@@ -46,11 +46,8 @@ def change_baseline(result: Result, word: str) -> Result:
     if (name := chosen[0].name) == result.baseline:
         return result
     theirs = {(t.mode, t.family, t.cells): t.samples for t in result.timings if t.solver == name}
-    pairs = [
-        (t.samples, theirs.get((t.mode, t.family, t.cells), t.samples)) for t in result.timings
-    ]
-    if not all(are_paired(*pair) for pair in pairs):
-        raise InputError("--baseline: this run gave its solvers different boards. Run them again.")
+    if not all(timing.samples for timing in result.timings):
+        raise InputError("--baseline: this result holds no samples. Run its solvers again.")
     startups = {solver.name: solver.startup_seconds or 0 for solver in result.solvers}
     timings = [
         add_speedup(t, theirs.get((t.mode, t.family, t.cells)), startups[t.solver] - startups[name])
@@ -62,17 +59,21 @@ def change_baseline(result: Result, word: str) -> Result:
     )
 
 
-def ranks(fastest_first: Sequence[Samples], baseline: Samples | None = None) -> list[int]:
-    """A row's rank is one more than the number of rows that are clearly faster.
-
-    The baseline counts as faster on any number of boards, as it does in a row's verdict.
-    """
+def ranks(fastest_first: Sequence[Samples]) -> list[int]:
+    """A row's rank is one more than the number of rows that are clearly faster."""
     found: list[int] = []
     for place, row in enumerate(fastest_first):
-        boards = sampled_boards(row)
-        faster = sum(
-            speedup(above, row).judge(boards=None if above is baseline else boards) == "faster"
-            for above in fastest_first[:place]
-        )
+        faster = sum(speedup(above, row).judge() == "faster" for above in fastest_first[:place])
         found.append(max([faster + 1, *found]))
     return found
+
+
+def speedup_between(one: Timing, other: Timing) -> Ratio:
+    """How much faster one row is than another of its workload. One with no samples may stand in."""
+    if one.samples and other.samples:
+        return speedup(one.samples, other.samples)
+    groups = max(len(set(each.samples.processes)) if each.samples else 0 for each in (one, other))
+    if one.speedup and one.speedup_high and other.speedup and other.speedup_high:
+        mine = Ratio.from_interval(one.speedup, one.speedup_high, groups)
+        return mine.over(Ratio.from_interval(other.speedup, other.speedup_high, groups))
+    return Ratio.of(math.log(other.seconds_per_board / one.seconds_per_board), 0, 0)

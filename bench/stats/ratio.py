@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,93 +15,92 @@ Values = NDArray[np.float64]
 
 LEAST_EFFECT = 0.02
 ENOUGH_BOARDS = 1000  # to meet, 99 times in 100, a kind of board that comes once in 200
-_RARE_BOARD = 100  # times as slow as the average
 _WIDEST = math.log(1e6)  # the interval from a single round
 
 
-@dataclass(frozen=True)
-class Ratio:
-    """A speed-up, kept as the estimate and standard error of its logarithm."""
+class Reading(NamedTuple):
+    """One estimate of a logarithm."""
 
     log: float
     standard_error: float
     degrees_of_freedom: float
-    alternative: "Ratio | None" = None  # another reading, which the interval spans too
 
-    @staticmethod
-    def from_interval(value: float, high: float, groups: int) -> "Ratio":
-        error = math.log(high / value) / _t_quantile(groups - 1, 0.95) if groups > 1 else 0
-        return Ratio(math.log(value), abs(error), groups - 1)
+    def half_width(self, confidence: float) -> float:
+        if self.degrees_of_freedom < 1:
+            return _WIDEST
+        t = _t_quantile(round(self.degrees_of_freedom, 1), confidence)
+        return min(_WIDEST, t * self.standard_error)
 
-    @property
-    def value(self) -> float:
-        return math.exp(self.log)
-
-    def spanning(self, log: float) -> "Ratio":
-        """Widen the interval to cover one of the same width around another estimate."""
-        other = self.alternative.spanning(log) if self.alternative else None
-        return replace(self, alternative=replace(self, log=log, alternative=other))
-
-    def over(self, other: "Ratio") -> "Ratio":
-        """The quotient of two independent estimates, with Welch's degrees of freedom."""
-        alternative = None
-        if self.alternative and other.alternative:
-            alternative = self.alternative.over(other.alternative)
+    def minus(self, other: "Reading") -> "Reading":
+        """The difference of two independent estimates, with Welch's degrees of freedom."""
         variances = [
             (each.standard_error**2 + 1e-30, each.degrees_of_freedom) for each in (self, other)
         ]
         total, freedom = sum(variance for variance, _ in variances), 0.0
         if all(count for _, count in variances):
             freedom = total**2 / sum(variance**2 / count for variance, count in variances)
-        return Ratio(self.log - other.log, math.sqrt(total), freedom, alternative)
+        return Reading(self.log - other.log, math.sqrt(total), freedom)
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """A speed-up, kept as its logarithm. Its interval spans the intervals of all its readings."""
+
+    log: float
+    readings: tuple[Reading, ...]
+
+    @staticmethod
+    def of(log: float, standard_error: float, degrees_of_freedom: float) -> "Ratio":
+        return Ratio(log, (Reading(log, standard_error, degrees_of_freedom),))
+
+    @staticmethod
+    def from_interval(value: float, high: float, groups: int) -> "Ratio":
+        error = math.log(high / value) / _t_quantile(groups - 1, 0.95) if groups > 1 else 0
+        return Ratio.of(math.log(value), abs(error), max(0, groups - 1))
+
+    @property
+    def value(self) -> float:
+        return math.exp(self.log)
+
+    def inverse(self) -> "Ratio":
+        return Ratio(-self.log, tuple(each._replace(log=-each.log) for each in self.readings))
+
+    def over(self, other: "Ratio") -> "Ratio":
+        """The quotient of two independent ratios."""
+        readings = (mine.minus(theirs) for mine in self.readings for theirs in other.readings)
+        return Ratio(self.log - other.log, tuple(readings))
 
     def half_width(self, confidence: float = 0.95) -> float:
         low, high = self.interval(confidence)
         return math.log(high / low) / 2
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
-        half = _WIDEST
-        if self.degrees_of_freedom >= 1:
-            t = _t_quantile(round(self.degrees_of_freedom, 1), confidence)
-            half = min(half, t * self.standard_error)
-        ends = [math.exp(self.log - half), math.exp(self.log + half)]
-        if self.alternative:
-            ends += self.alternative.interval(confidence)
-        return min(ends), max(ends)
+        low = min(each.log - each.half_width(confidence) for each in self.readings)
+        high = max(each.log + each.half_width(confidence) for each in self.readings)
+        return math.exp(low), math.exp(high)
 
-    def boards_needed(self) -> int:
-        """The boards that `faster` needs to survive one very slow board, or 0 if not faster."""
-        low = self.interval()[0]
-        return min(ENOUGH_BOARDS, int(_RARE_BOARD / (low - 1)) + 1) if low > 1 + LEAST_EFFECT else 0
-
-    def judge(
-        self,
-        least_effect: float = LEAST_EFFECT,
-        confidence: float = 0.95,
-        boards: int | None = None,
-    ) -> Judgement:
-        """A difference is claimed only when the whole interval lies beyond the least effect.
-
-        If the boards are a small sample, `faster` must also survive one more, very slow board.
-        """
+    def judge(self, least_effect: float = LEAST_EFFECT, confidence: float = 0.95) -> Judgement:
+        """A difference is claimed only when the whole interval lies beyond the least effect."""
         (low, high), least = self.interval(confidence), 1 + least_effect
         if low > least:
-            few = boards is not None and boards < ENOUGH_BOARDS and low <= 1 + _RARE_BOARD / boards
-            return "inconclusive" if few else "faster"
+            return "faster"
         if high < 1 / least:
             return "slower"
         return "same" if low >= 1 / least and high <= least else "inconclusive"
 
 
 def speedup(samples: Samples, against: Samples) -> Ratio:
-    """How much faster than `against`, which took the same boards in the same rounds."""
+    """How much faster than `against` in one run. Each mean is of all the boards that it got."""
+    if (samples.processes, samples.rounds) != (against.processes, against.rounds):
+        return mean_time(against).over(mean_time(samples))
     mine, theirs = (np.array(each.seconds)[:, 0] for each in (samples, against))
     return ratio_of_totals(theirs, mine, samples.processes, samples.rounds)
 
 
-def are_paired(one: Samples | None, other: Samples | None) -> bool:
-    """Whether both took the same boards in the same rounds, as `speedup` needs."""
-    return bool(one and other and (one.processes, one.boards) == (other.processes, other.boards))
+def mean_time(samples: Samples) -> Ratio:
+    """The time per board by itself. Its interval holds the machine's changes of speed too."""
+    times = np.array(samples.seconds)[:, 0]
+    return ratio_of_totals(times, np.ones(len(times)), samples.processes, samples.rounds)
 
 
 def seconds_per_board(samples: Samples) -> float:
@@ -120,11 +120,9 @@ def ratio_of_totals(above: Values, below: Values, *groupings: Sequence[int]) -> 
     less one as its degrees of freedom, and the interval spans every reading.
     """
     log = math.log(above.sum() / below.sum())
-    ratio = None
-    for groups in [*filter(len, groupings), range(len(above))]:
-        ratio = Ratio(log, _jackknife(above, below, groups), _degrees_of_freedom(groups), ratio)
-    assert ratio
-    return ratio
+    distinct = dict.fromkeys(map(tuple, [*filter(len, groupings), range(len(above))]))
+    readings = (Reading(log, _jackknife(above, below, g), _degrees_of_freedom(g)) for g in distinct)
+    return Ratio(log, tuple(readings))
 
 
 def _degrees_of_freedom(groups: Sequence[int]) -> float:

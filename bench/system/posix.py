@@ -141,6 +141,14 @@ def outside_help() -> tuple[int, int] | None:
     return own.ru_nvcsw, children.ru_minflt
 
 
+def scheduled_seconds(process: int) -> tuple[float, float] | None:
+    """How long a process's main thread has run, and how long it has waited for a core."""
+    with suppress(OSError, ValueError):
+        ran, waited, _ = Path(f"/proc/{process}/schedstat").read_bytes().split()
+        return int(ran) / 1e9, int(waited) / 1e9
+    return None
+
+
 def has_children() -> bool:
     with suppress(ChildProcessError, AttributeError):
         os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
@@ -224,7 +232,7 @@ def reset_peak(control: IO[bytes]) -> int | None:
 
 
 def resident(field: str) -> int | None:
-    """This process's VmRSS or VmHWM in bytes. They count native allocations too."""
+    """A figure of this process's memory, such as VmRSS, in bytes. Native allocations count."""
     with suppress(OSError):
         if found := re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text()):
             return int(found[1]) * 1024

@@ -189,5 +189,5 @@ def _nothing(*_: int | str | IO[str] | Set[int]) -> None:
 
 
 pause = resume = pin = mark = adopt_orphans = limit_memory = system_limit = _nothing
-ask_for_stack = show_stack_when_asked = outside_help = _nothing
+ask_for_stack = show_stack_when_asked = outside_help = scheduled_seconds = _nothing
 peak_control = reset_peak = resident = _nothing

@@ -1,13 +1,13 @@
 """Which tables a run has, and which solvers enter each."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from bench.boards.chunks import Case
 from bench.boards.workload import CASES, MOST_BATCH_CELLS, Workload
 from bench.results.schema import Mode
 from bench.runners.interface import LoadedSolver
-from bench.timing.schedule import TimeBudget
+from bench.timing.budget import TimeBudget, fixed_budget, usual_budget
 from bench.timing.tables import TimingRow, TimingTable
 from generators import families
 from generators.rules import CONTEST_CELLS
@@ -15,10 +15,6 @@ from generators.sites import site_named
 
 USUAL_SIZES = (100, 10_000, 100_000)
 _DEEP = ("local", 10_000)  # so that a default run shows a winner that only suits shallow boards
-_START_AND_END = 1.5  # seconds that a command takes before its check and after its timing
-# Seconds for a whole run, its check included: at most, and for two solvers on one workload.
-_THOROUGH = (40, 11.5)
-_QUICK = (11.5, 5)
 
 
 @dataclass(frozen=True)
@@ -45,6 +41,7 @@ def plan_tables(
     request: Request, passed: Mapping[str, LoadedSolver], only_100_cells: Collection[str] = ()
 ) -> list[TimingTable]:
     found = []
+    others = {name: each for name, each in passed.items() if name != request.baseline}
     for workload in dict.fromkeys(_workloads(request, passed)):
         table = TimingTable(workload, [])
         for name, loaded in passed.items():
@@ -60,6 +57,12 @@ def plan_tables(
                 table.leave_out(table.rows[-1], "max-cells", f"its MAX_CELLS is {most:,}")
             elif name in only_100_cells and not request.sizes and workload.cells != CONTEST_CELLS:
                 table.leave_out(table.rows[-1], "max-cells", "it is written for 100 cells only")
+        if (
+            workload.mode == "batch"
+            and others
+            and not any("batch" in s.runners for s in others.values())
+        ):
+            _leave_out_lone_baseline(table, others, request)
         if (table.own_rows or table.left_out) and workload.mode in (
             request.modes or [workload.mode]
         ):
@@ -68,18 +71,14 @@ def plan_tables(
 
 
 def plan_budget(
-    request: Request, tables: Sequence[TimingTable], solvers: int, spent: float, *, hurry: bool
+    request: Request, tables: Sequence[TimingTable], spent: float, *, hurry: bool
 ) -> TimeBudget:
-    """Decide how long to time for. A long check, as at a first compile, takes only a part."""
+    """Decide how long to time for, after a check that took `spent` seconds."""
     if request.budget:
-        seconds = max(request.budget - spent - _START_AND_END, 0.4 * request.budget)
-        return TimeBudget(seconds, 3, request.fail_over)
-    quick = request.quick or hurry
-    most, per_pair = _QUICK if quick else _THOROUGH
+        return fixed_budget(request.budget, spent, request.fail_over)
     workloads = len({(table.workload.family, table.workload.cells) for table in tables})
-    whole = min(most, per_pair * workloads * max(1, solvers / 2))
-    seconds = max(whole - spent, 0.6 * whole)
-    return TimeBudget(seconds, 4, request.fail_over, 3 * whole, 0 if quick else whole / 5)
+    rows = sum(len(table.rows) for table in tables)
+    return usual_budget(workloads, rows, spent, request.fail_over, quick=request.quick or hurry)
 
 
 def _workloads(request: Request, passed: Mapping[str, LoadedSolver]) -> Iterator[Workload]:
@@ -117,6 +116,14 @@ def _workloads(request: Request, passed: Mapping[str, LoadedSolver]) -> Iterator
             cases = tuple(case for case in request.cases if case.cells == cells)
             if mode != "batch" or (cells <= MOST_BATCH_CELLS and len(cases) > 1):
                 yield Workload(mode, CASES, cells, request.seed, cases)
+
+
+def _leave_out_lone_baseline(table: TimingTable, others: Iterable[str], request: Request) -> None:
+    """Time no batches that only the baseline has. A gate must still know what the others lack."""
+    is_missed = bool(table.own_rows) and request.fail_over is not None
+    table.rows, table.left_out = [], []
+    for name in others if is_missed else ():
+        table.leave_out(TimingRow(name, "batch"), "no-batch", "it has no solve_batch")
 
 
 def _family_at(cells: int, wanted: str) -> str:

@@ -6,10 +6,12 @@ import statistics
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count, pairwise
 from time import monotonic
 
 from bench.boards.workload import Slice, warm_up_boards
+from bench.results.schema import Mode
 from bench.runners.findings import Finding, first_fault
 from bench.runners.interface import BatchResult, CannotRun, Limits, LoadedSolver, Startup, Stopwatch
 from bench.runners.modules import LoadedModule
@@ -17,11 +19,10 @@ from bench.runners.retry import retry_if_flaky
 from bench.solvers.solver import Solver
 from bench.system import machine
 from bench.system.workspace import Workspace
-from bench.timing.tables import Round, TimingFaults, TimingRow, TimingTable
+from bench.timing.tables import Pace, Round, TimingFaults, TimingRow, TimingTable
 
-_YARDSTICK = Solver("yardstick", "plug-in", "bench.timing.yardstick", "", "")
 _NO_WARM_UP_SECONDS = 0.03  # a board that takes this long does not notice a cold start
-_YARDSTICK_SECONDS = 0.08  # between readings
+_YARDSTICK_SECONDS = 0.04  # between readings
 _GROUPS_PER_CORE = 4  # then the cores are chosen again
 _BATCH_SECONDS = 2  # for a whole batch, on top of one board's limit
 _ALLOWED_OVERRUN = 20  # times a sample's expected length, on top of one board's limit
@@ -33,13 +34,23 @@ def open_sampler(
     workspace: Workspace,
     threads: int,
 ) -> "Sampler":
-    """A sampler for these solvers, with a real clock and the yardstick."""
-    yardstick = LoadedModule(_YARDSTICK, workspace, Limits(threads=threads))
-    yardstick.stop()
+    """A sampler for these solvers, with a real clock and the harness's own two solvers."""
+
+    def own_stopwatch(name: str) -> Stopwatch:
+        solver = Solver(name, "plug-in", f"bench.timing.{name}", "", "")
+        loaded = LoadedModule(solver, workspace, Limits(threads=threads))
+        loaded.stop()
+        return loaded.stopwatch()
+
     smallest = min((table.workload for table in tables), key=lambda workload: workload.cells)
-    stopwatches = {name: loaded.stopwatch() for name, loaded in solvers.items()}
-    warm_up = warm_up_boards(smallest.cells, smallest.seed)
-    return Sampler(stopwatches, yardstick.stopwatch(), warm_up, TimingFaults(tables), monotonic)
+    return Sampler(
+        {name: loaded.stopwatch() for name, loaded in solvers.items()},
+        own_stopwatch("yardstick"),
+        own_stopwatch("idle"),
+        warm_up_boards(smallest.cells, smallest.seed),
+        TimingFaults(tables),
+        monotonic,
+    )
 
 
 class Sampler:
@@ -49,12 +60,14 @@ class Sampler:
         self,
         stopwatches: Mapping[str, Stopwatch],
         yardstick: Stopwatch,
+        idle: Stopwatch,
         warm_up: Slice,
         faults: TimingFaults,
         clock: Callable[[], float],
     ) -> None:
         self._stopwatches, self._yardstick, self._warm_up = stopwatches, yardstick, warm_up
         self.faults, self._clock = faults, clock
+        self._idle, self._idle_has_started = idle, False
         self._order = random.Random()
         self._cores: Set[int] = frozenset()
         self._warm: set[tuple[TimingTable, TimingRow]] = set()
@@ -84,19 +97,25 @@ class Sampler:
             else:
                 self.startups[name].append(outcome)
 
-    def round(self, table: TimingTable, slices: list[Slice]) -> Round:
-        """Time every row on each slice, in random order, so that noise falls on all alike."""
+    def round(self, table: TimingTable, slices: Mapping[Pace, list[Slice]]) -> Round:
+        """Time every row on its slices, in random order, so that noise falls on all alike."""
         cold = [row for row in table.rows if (table, row) not in self._warm]
         self._warm_up_for(table, cold)
+        turns = [  # each pace's slices are spread evenly over the round
+            ((at + self._order.random()) / len(slices[pace]), pace, boards)
+            for pace in slices
+            for at, boards in enumerate(slices[pace])
+        ]
         seconds = dict.fromkeys(table.rows, 0.0)
         readings = [self._yardstick_now()]
-        for each in slices:
-            for row in self._order.sample(table.rows, len(table.rows)):
-                if outcome := self.sample(table, row, each):
-                    seconds[row] += outcome.seconds
+        for _, pace, boards in sorted(turns, key=lambda turn: turn[0]):
+            rows = [row for row in table.rows if table.paces[row] == pace]
+            for row in self._order.sample(rows, len(rows)):
+                if outcome := self.sample(table, row, boards):
+                    seconds[row] += outcome.seconds / pace.boards
+                    table.unreported_seconds[row] += outcome.seconds_outside - outcome.seconds
             readings.append(self._yardstick_now())
-        boards = sum(len(each.batch) for each in slices)
-        return Round(self.group, boards, seconds, statistics.geometric_mean(readings))
+        return Round(self.group, seconds, statistics.geometric_mean(readings))
 
     def sample(
         self, table: TimingTable, row: TimingRow, boards: Slice, *, weigh: bool = False
@@ -130,6 +149,15 @@ class Sampler:
             return None
         return outcome
 
+    def transport_seconds(self, boards: Slice, mode: Mode) -> float:
+        """What a sample of these boards takes, seen from outside, if the solver does nothing."""
+        if not self._idle_has_started:
+            self._idle_has_started = True
+            with suppress(CannotRun):
+                self._idle.start(self._warm_up.batch, self._cores, 0)
+        outcome = self._idle.time(boards.batch, mode, _BATCH_SECONDS)
+        return math.inf if outcome.fault else outcome.seconds_outside
+
     def startup(self, name: str) -> Startup:
         """What it usually took to start this solver's processes."""
         starts = list(self.startups.get(name, []))
@@ -147,7 +175,7 @@ class Sampler:
         return math.expm1(statistics.fmean(steps)) if steps else 0
 
     def stop(self) -> None:
-        for stopwatch in [*self._stopwatches.values(), self._yardstick]:
+        for stopwatch in [*self._stopwatches.values(), self._yardstick, self._idle]:
             stopwatch.stop()
 
     def _start(self, stopwatch: Stopwatch) -> Startup | CannotRun:

@@ -1,81 +1,77 @@
 """Decide whether a table has been timed enough.
 
-It is looked at after every round, so it may stop early only on far stronger evidence than a verdict
+It is looked at after every group, so it may stop early only on far stronger evidence than a verdict
 needs. Otherwise stopping on a lucky spell would make false verdicts more common.
 """
 
 from collections.abc import Sequence
 from itertools import pairwise
 
-import numpy as np
-
+from bench.results.schema import Samples
 from bench.stats import gate
-from bench.stats.ratio import ENOUGH_BOARDS, Ratio, ratio_of_totals
-from bench.timing.tables import TimingTable
+from bench.stats.ratio import ENOUGH_BOARDS, LEAST_EFFECT, Ratio, mean_time, speedup
+from bench.timing.budget import TimeBudget
+from bench.timing.pacing import SMALL_BOARD
+from bench.timing.tables import TimingRow, TimingTable
 
 _EARLY = 0.999
-_EARLY_FOR_THE_GATE = 0.99  # once the usual time is up
+_IN_OVERTIME = 0.99
 _MOST_ROUNDS = 2000
-_FEWEST_GROUPS = 8
-_PRECISE = 0.005  # the half-width at which more rounds would tell nothing of use
-_PRECISE_IF_CLEAR = 0.025
+_PRECISE_ALONE = 0.05  # the half-width that will do for a row with nothing to be compared with
 
 
-def ratios(table: TimingTable) -> list[Ratio]:
-    """Each row against the baseline, or else its neighbour. A lone row is held to the yardstick."""
-    rounds = table.rounds
-    times = {row: np.array([each.seconds[row] for each in rounds]) + 1e-12 for row in table.rows}
-    pairs = [
-        (times[base], times[row])
-        for base in times
-        if base.is_baseline
-        for row in times
-        if row != base
-    ]
-    pairs = pairs or list(pairwise(sorted(times.values(), key=sum, reverse=True)))
-    pairs = pairs or [(np.array([each.yardstick for each in rounds]), times[table.rows[0]])]
-    return [ratio_of_totals(*pair, [each.group for each in rounds]) for pair in pairs]
-
-
-def is_settled(table: TimingTable, fail_over: float | None) -> bool:
+def is_settled(table: TimingTable, budget: TimeBudget) -> bool:
+    """Whether more rounds would tell nothing of use."""
     if len(table.rounds) >= _MOST_ROUNDS:
         return True
-    if len({each.group for each in table.rounds}) < _FEWEST_GROUPS:
+    if _lacks_boards(table):
         return False
-    boards = None if table.workload.cases else table.boards
-    boards_are_cheap = table.workload.cells <= 1000 and table.workload.mode != "program"
-    if boards and boards < 2 * ENOUGH_BOARDS and boards_are_cheap:
-        return False  # a rare slow board may be still to come
-    return all(_is_clear(ratio, boards, fail_over) for ratio in table.ratios)
+    samples = table.samples()
+    if len(samples) == 1:
+        precision = min(_PRECISE_ALONE, budget.precision)
+        return all(mean_time(each).half_width() <= precision for each in samples.values())
+    to_baseline = _against_baseline(samples)
+    if (limit := budget.fail_over) is not None and to_baseline:
+        return all(gate.decide(ratio, limit, _EARLY) != "undecided" for ratio in to_baseline)
+    return all(
+        ratio.judge(LEAST_EFFECT, _EARLY) != "inconclusive"
+        and ratio.half_width() <= budget.precision
+        for ratio in [*to_baseline, *(speedup(*pair) for pair in pairwise(samples.values()))]
+    )
 
 
-def undecided(tables: Sequence[TimingTable], fail_over: float | None) -> list[TimingTable]:
-    """The tables that neither show nor rule out the slowdown. None, once any table shows it."""
+def worth_overtime(tables: Sequence[TimingTable], fail_over: float | None) -> list[TimingTable]:
+    """The tables that leave the run's answer open: the gate's verdict, or else their winner."""
     if fail_over is None:
-        return []
-    gated = [t for t in tables if len(t.rows) > 1 and any(row.is_baseline for row in t.rows)]
-    rows = sum(len(table.ratios) for table in gated)
+        return [table for table in tables if _winner_is_in_doubt(table)]
+    ratios = {table: _against_baseline(table.samples()) for table in tables}
+    rows = sum(map(len, ratios.values()))
     found = {
-        table: {gate.decide(ratio, fail_over, _EARLY_FOR_THE_GATE, rows) for ratio in table.ratios}
-        for table in gated
+        table: {gate.decide(ratio, fail_over, _IN_OVERTIME, rows) for ratio in ratios[table]}
+        for table in tables
     }
     if any("slower" in decisions for decisions in found.values()):
         return []
     return [table for table, decisions in found.items() if "undecided" in decisions]
 
 
-def boards_lacking(table: TimingTable) -> int:
-    """How many more boards the row nearest to a verdict of faster needs for it, or else 0."""
-    needs = [] if table.workload.cases else [ratio.boards_needed() for ratio in table.ratios]
-    return min((need - table.boards for need in needs if need > table.boards), default=0)
-
-
-def _is_clear(ratio: Ratio, boards: int | None, fail_over: float | None) -> bool:
-    if fail_over is not None and gate.decide(ratio, fail_over, _EARLY) == "undecided":
+def _lacks_boards(table: TimingTable) -> bool:
+    """Whether a row on small boards has yet to meet the rare slow ones that could undo a lead."""
+    if table.workload.cases or table.workload.cells > SMALL_BOARD:
         return False
-    if ratio.half_width(_EARLY) <= _PRECISE and ratio.judge() == ratio.judge(boards=boards):
-        return True
-    low, high = ratio.interval(_EARLY)
-    clear = ratio.judge(confidence=_EARLY, boards=boards) != "inconclusive"
-    far = low > 1.5 or high < 1 / 1.5
-    return clear and ratio.half_width() <= (2 * _PRECISE_IF_CLEAR if far else _PRECISE_IF_CLEAR)
+    return any(table.boards(row) < ENOUGH_BOARDS for row in list(table.samples())[:-1])
+
+
+def _winner_is_in_doubt(table: TimingTable) -> bool:
+    best = [each for row, each in table.samples().items() if not table.stands_in(row)][:2]
+    return len(best) == 2 and speedup(*best).judge(LEAST_EFFECT, _IN_OVERTIME) == "inconclusive"
+
+
+def _against_baseline(samples: dict[TimingRow, Samples]) -> list[Ratio]:
+    return [
+        speedup(samples[row], samples[baseline])
+        for baseline in samples
+        if baseline.is_baseline
+        for row in samples
+        if row != baseline
+    ]

@@ -1,14 +1,17 @@
 """A workload's table while it is being timed: its rows, its rounds and who is left out."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+from bench.boards.sequence import BoardSequence
 from bench.boards.workload import Slice, Workload
 from bench.results.schema import LeftOut, Mode, Samples, Timing
 from bench.runners.findings import Finding
 from bench.runners.interface import OVER_A_LIMIT
 from bench.stats.ranking import add_speedup, ranks
-from bench.stats.ratio import Ratio, sampled_boards, seconds_per_board
+from bench.stats.ratio import sampled_boards, seconds_per_board
 from generators.rules import CONTEST_CELLS
 
 _TOO_MUCH = {"timeout": "too slow", "memory": "too much memory"}
@@ -21,11 +24,18 @@ class TimingRow:
     is_baseline: bool = False
 
 
+@dataclass(frozen=True, order=True)
+class Pace:
+    """How fast a row goes along its table's boards. Rows of one pace take the same slices."""
+
+    boards: int  # in a round
+    slice_size: int
+
+
 @dataclass(frozen=True)
 class Round:
     group: int  # of processes
-    boards: int
-    seconds: dict[TimingRow, float]  # in total
+    seconds: dict[TimingRow, float]  # per board
     yardstick: float
 
 
@@ -37,16 +47,16 @@ class TimingTable:
     rounds: list[Round] = field(default_factory=list)
     boards_hash: str = ""
     # Calibration settles these.
-    slice_size: int = 1
-    slices_per_round: int = 1
     estimates: dict[TimingRow, float] = field(default_factory=dict)  # seconds per board
+    making_seconds: float = 0  # that the harness takes to make and answer a board
+    paces: dict[TimingRow, Pace] = field(default_factory=dict)
     peak_bytes: dict[TimingRow, int | None] = field(default_factory=dict)
-    first_slices: list[Slice] = field(default_factory=list)  # kept to be given again
-    ratios: list[Ratio] = field(default_factory=list)  # so far
+    # For the audit: slices to give again, and the time that each row's own clock did not report.
+    first_slices: dict[Pace, list[Slice]] = field(default_factory=dict)
+    unreported_seconds: dict[TimingRow, float] = field(default_factory=lambda: defaultdict(float))
 
-    @property
-    def boards(self) -> int:
-        return sum(each.boards for each in self.rounds)
+    def boards(self, row: TimingRow) -> int:
+        return len(self.rounds) * self.paces[row].boards
 
     def stands_in(self, row: TimingRow) -> bool:
         return row.mode != self.workload.mode
@@ -55,9 +65,17 @@ class TimingTable:
     def own_rows(self) -> list[TimingRow]:
         return [row for row in self.rows if not self.stands_in(row)]
 
-    def slices(self, number: int) -> list[Slice]:
-        """The boards of that round, which are the same whenever they are asked for."""
-        return self.workload.round(number, self.slices_per_round, self.slice_size)
+    def next_slices(self) -> dict[Pace, list[Slice]]:
+        """The boards of the next round, for each pace that a row has."""
+        number = len(self.rounds)
+        return {
+            pace: self._sequence.slices(number * pace.boards, pace.boards, pace.slice_size)
+            for pace in sorted({self.paces[row] for row in self.rows}, reverse=True)
+        }
+
+    @cached_property
+    def _sequence(self) -> BoardSequence:
+        return BoardSequence(self.workload)
 
     def leave_out(self, row: TimingRow, cause: str, reason: str) -> None:
         self.rows = [each for each in self.rows if each != row]
@@ -87,8 +105,8 @@ class TimingTable:
             row: Samples(
                 rounds=list(range(len(rounds))),
                 processes=[each.group for each in rounds],
-                boards=[rounds[0].boards],
-                seconds=[[_short(each.seconds[row] / each.boards)] for each in rounds],
+                boards=[self.paces[row].boards],
+                seconds=[[_short(each.seconds[row])] for each in rounds],
                 yardstick=[[_short(each.yardstick)] for each in rounds],
                 boards_hash=self.boards_hash,
                 same_boards=bool(self.workload.cases),
@@ -107,7 +125,7 @@ def summarise(table: TimingTable, startup_seconds: Mapping[str, float]) -> Itera
     samples, workload = table.samples(), table.workload
     baseline = next((row for row in samples if row.is_baseline), None)
     listed = [row for row in samples if not table.stands_in(row)]
-    places = ranks([samples[row] for row in listed], samples[baseline] if baseline else None)
+    places = ranks([samples[row] for row in listed])
     for row, rank in zip(listed, places, strict=True):
         timing = Timing(
             solver=row.solver,

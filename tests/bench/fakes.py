@@ -33,8 +33,9 @@ class FakeRunner:
     def __init__(self, behave=None, seconds=None, *, clock=None):
         self.behave, self.seconds = behave or (lambda _, right: right), seconds or (lambda _: 1e-4)
         self.clock, self.limits = clock or Clock(), Limits()
-        self.boards, self.starts = [], 0
-        self.luck = {}  # a factor on the time, for each start that has one
+        self.boards, self.starts, self.group = [], 0, 0
+        self.luck = {}  # a factor on the time, for each group that has one
+        self.reported = 1  # the share of its time that its own clock shows
         self._noise = random.Random(0)
 
     def answer(self, batch):
@@ -42,18 +43,19 @@ class FakeRunner:
 
         def answer(board):
             self.boards.append(board)
-            times.append(self.seconds(board) * self.luck.get(self.starts, 1))
+            times.append(self.seconds(board) * self.luck.get(self.group, 1))
             return self.behave(board, next(rights))
 
         outcome = answer_each(batch, answer)
         self.clock.now += sum(times)
-        return replace(outcome, seconds=sum(times) * self._noise.uniform(0.97, 1.03))
+        seconds = sum(times) * self._noise.uniform(0.97, 1.03)
+        return replace(outcome, seconds=seconds * self.reported, seconds_outside=seconds + 2e-4)
 
     def time(self, batch, mode, seconds, *, weigh=False):
         return self.answer(batch)
 
     def start(self, warm_up, cores, group):
-        self.starts += 1
+        self.starts, self.group = self.starts + 1, group
         self.clock.now += 0.15
         return Startup(0.15)
 
@@ -112,6 +114,12 @@ class FakeSolver:
         pass
 
 
+def fake_sampler(tables, stopwatches, clock):
+    yardstick, idle = FakeRunner(clock=clock), FakeRunner(seconds=lambda _: 0, clock=clock)
+    warm_up = warm_up_boards(100, 0)
+    return Sampler(stopwatches, yardstick, idle, warm_up, TimingFaults(tables), clock)
+
+
 def fake_timing():
     """Patch `run` so that it checks real solvers, but times fakes of them on a fake clock.
 
@@ -123,11 +131,10 @@ def fake_timing():
         said = re.search(
             r"slowness (\d+)", solver.name + (solver.snapshot.text if solver.snapshot else "")
         )
-        return FakeRunner(seconds=lambda _: 1e-3 * (int(said[1]) if said else 1), clock=clock)
+        return FakeRunner(seconds=lambda _: 1e-2 * (int(said[1]) if said else 1), clock=clock)
 
     def open_sampler(tables, solvers, workspace, threads):
         stopwatches = {name: stopwatch(loaded.solver) for name, loaded in solvers.items()}
-        yardstick, faults = FakeRunner(clock=clock), TimingFaults(tables)
-        return Sampler(stopwatches, yardstick, warm_up_boards(100, 0), faults, clock)
+        return fake_sampler(tables, stopwatches, clock)
 
     return mock.patch.multiple("bench.jobs.run", open_sampler=open_sampler, monotonic=clock)

@@ -93,7 +93,7 @@ def test_run_save_load_and_compare(tmp_path, fake_timing):
     assert api.load(tmp_path / "run.json", baseline="slowness 9").timings[0].speedup > 1
     comparison = api.compare(result, tmp_path / "run.json", fail_over="5%")
     assert (comparison.ok, len(comparison.changes)) == (True, 2)
-    assert "<table" in comparison._repr_html_()
+    assert "would have shown" in comparison._repr_html_()
 
 
 def test_an_edit_of_a_lambda_is_not_tested_by_running_its_neighbour():

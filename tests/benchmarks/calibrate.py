@@ -1,18 +1,23 @@
-"""How often are timing verdicts right, and how wide are the intervals?
+"""How long does `run` take, and how often are its verdicts and intervals right?
 
-    python tests/benchmarks/calibrate.py pairs [--kind python|numba] [--extra 0,5,10] [--gate]
-    python tests/benchmarks/calibrate.py twins
-    python tests/benchmarks/calibrate.py default [--other OTHER_VENV/bin/ladderbench]
+    python tests/benchmarks/calibrate.py waits [--other OTHER_VENV/bin/ladderbench]
+    python tests/benchmarks/calibrate.py pairs [--kind numba] [--extra 0,3,5] [--gate]
+    python tests/benchmarks/calibrate.py twins [--kind numba]
+    python tests/benchmarks/calibrate.py saved [--extra 25] [--cells 100]
+    python tests/benchmarks/calibrate.py spiky
 
-`pairs` races two versions of one solver at 100 cells, and with `--gate` adds `--fail-over 5%`. One
-does a few percent more work. It also compares each run with the one before. `twins` races five
-copies of a solver whose speed differs by up to 12% from process to process against a sixth.
-`default` makes plain default runs, by turns with another installation if one is given.
+`waits` times a default run and an edit that doubles the speed, by turns with another installation.
+`pairs` races two versions of a solver at 100 cells, one of which does a few percent more work.
+`twins` races five copies of a solver against a sixth. Their speed differs by up to 12% with the
+hash seed, which forks of one parent share.
+`saved` times two versions in separate runs, and compares each run with the next two.
+`spiky` races a solver that is 20% quicker on most boards, and 150 times slower on one in 150.
 
-All take `--quick`, `--trials N`, and `--busy N` to run beside so many busy loops.
+All take `--trials N`, and `--busy N` to run beside so many busy loops.
 """
 
 import argparse
+import contextlib
 import statistics
 import subprocess
 import sys
@@ -21,13 +26,11 @@ from itertools import pairwise
 from pathlib import Path
 from time import monotonic
 
-from msgspec.structs import replace
-
 from bench import api
 
 # The work is a search of a made-up board, longer by the extra share. The real answer comes from a
 # fast solver that costs both sides the same, so the extra time is a little under that share.
-PYTHON = """
+SOLVER = """
 {prelude}
 def work(cells):
     for _ in range({repeats}):
@@ -43,120 +46,137 @@ def work(cells):
                     tail += 1
     return head
 
+LUCK = hash(__name__) % 13
+
 def solve(board):
-    work(board.cells * (100 + {extra}) // 100)
+    work(board.cells * (100 + ({extra})) // 100)
     return answer(board)
 """
+ANSWER = "from impls.cpp_bfs import solve as answer"
 KINDS = {
-    "python": {"prelude": "from impls.cpp_bfs import solve as answer", "repeats": 2},
-    "numba": {
-        "prelude": "import numba\nfrom impls.numba_bitboard import solve as answer\n"
-        "@numba.njit(cache=True)",
-        "repeats": 40,
-    },
+    "python": {"prelude": ANSWER, "repeats": 2},
+    "numba": {"prelude": f"import numba\n{ANSWER}\n@numba.njit(cache=True)", "repeats": 40},
 }
+SEARCHES = """
+from impls.python_bfs import solve as search
 
-
+def solve(board):
+    for _ in range({times}):
+        rolls = search(board)
+    return rolls
+"""
 OURS = (sys.executable, "-m", "bench")
+DIFFERENT = ("faster", "slower")
 
 
-def run(folder, *arguments, program=OURS):
+def run(*arguments, program=OURS):
     """The exit status, the wait and the result of one `ladderbench run`."""
-    command = [*program, "run", *arguments, "--json", "last.json"]
+    command = [*program, "run", *map(str, arguments), "--json", "last.json"]
     began = monotonic()
-    status = subprocess.run(command, cwd=folder, capture_output=True).returncode
-    return status, monotonic() - began, api.load(folder / "last.json")
+    status = subprocess.run(command, capture_output=True).returncode
+    return status, monotonic() - began, api.load("last.json")
 
 
-def alone_as_new(result, name):
-    """The run as if it held only this solver, under one name for both versions."""
-    timings = [replace(t, solver="new") for t in result.timings if t.solver == name]
-    return replace(result, timings=timings)
+def write(name, options, extra):
+    Path(name).write_text(SOLVER.format(**KINDS[options.kind], extra=extra))
+    return name
 
 
-def pairs(folder, options):
-    print("| More work | `slower` | `faster` | Gate fails | Undecided | Waits | Two runs |")
-    print("|--:|--:|--:|--:|--:|--:|--:|")
-    (folder / "old.py").write_text(PYTHON.format(**KINDS[options.kind], extra=0))
-    for extra in map(int, options.extra.split(",")):
-        (folder / "new.py").write_text(PYTHON.format(**KINDS[options.kind], extra=extra))
-        arguments = ["new.py", "--baseline", "old.py", "--cells", "100", *options.gate]
-        runs = [run(folder, *arguments, *options.quick) for _ in range(options.trials)]
-        statuses, waits, results = zip(*runs, strict=True)
-        verdicts = [t.versus_baseline for r in results for t in r.timings if t.solver == "new"]
-        between = [
-            api.compare(alone_as_new(before, "old"), alone_as_new(after, "new"))
-            .changes[0]
-            .judgement
-            for before, after in pairwise(results)
-        ]
-        counts = [
-            verdicts.count("slower"),
-            verdicts.count("faster"),
-            *map(statuses.count, [1, 125]),
-        ]
+def rows_of(results):
+    return [t for result in results for t in result.timings if t.solver != result.baseline]
+
+
+def spread(waits):
+    return f"{statistics.median(waits):.1f} s ({min(waits):.1f} to {max(waits):.1f})"
+
+
+def waits(options):
+    for name, times in ("old.py", 2), ("new.py", 1):
+        Path(name).write_text(SEARCHES.format(times=times))
+    programs = [OURS, *filter(None, [options.other])]
+    for job, arguments in ("Default run", []), ("Edit", ["new.py", "--baseline", "old.py"]):
+        turns = [[run(*arguments, program=p) for p in programs] for _ in range(options.trials)]
+        seconds = [[wait for _, wait, _ in each] for each in zip(*turns, strict=True)]
+        ratio = statistics.median(seconds[0]) / statistics.median(seconds[-1])
+        results = [turn[0][2] for turn in turns]
+        rows = [t for result in results for t in result.timings]
+        timed = sum(t.boards * t.seconds_per_board for t in rows) / sum(seconds[0])
+        changes = [c.judgement for pair in pairwise(results) for c in api.compare(*pair).changes]
         print(
-            f"| {extra}% |",
-            *(f"{count}/{options.trials} |" for count in counts),
-            f"{statistics.median(waits):.1f} s, {max(waits):.1f} s |",
-            f"{between.count('slower') + between.count('faster')}/{len(between)} |",
+            f"{job}: {' against '.join(map(spread, seconds))}, a ratio of {ratio:.2f}.",
+            f"{timed:.0%} was inside a timer.",
+            f"A winner had {min(t.boards for t in rows if t.rank == 1):,} boards or more.",
+            f"{sum(t.versus_baseline in DIFFERENT for t in rows_of(results))} of",
+            f"{len(rows_of(results))} rows had a verdict.",
+            f"`compare` told {sum(map(changes.count, DIFFERENT))} of {len(changes)} rows apart.",
             flush=True,
         )
 
 
-def twins(folder, options):
-    prelude = KINDS["python"]["prelude"] + "\nimport random\nLUCK = random.randint(0, 12)"
-    names = [f"twin{number}.py" for number in range(6)]
-    for name in names:
-        (folder / name).write_text(PYTHON.format(prelude=prelude, repeats=2, extra="LUCK"))
-    arguments = [*names[1:], "--baseline", names[0], "--cells", "100", *options.quick]
-    results = [run(folder, *arguments)[2] for _ in range(options.trials)]
-    rows = [t for result in results for t in result.timings if t.solver != result.baseline]
+def pairs(options):
+    print("| More work | `slower` | `faster` | Gate fails | Undecided | Wait |")
+    print("|--:|--:|--:|--:|--:|--:|")
+    old = write("old.py", options, 0)
+    for extra in map(int, (options.extra or "0,3,5").split(",")):
+        arguments = [write("new.py", options, extra), "--baseline", old, "--cells", 100]
+        runs = [run(*arguments, *options.gate) for _ in range(options.trials)]
+        statuses, seconds, results = zip(*runs, strict=True)
+        verdicts = [timing.versus_baseline for timing in rows_of(results)]
+        counts = [*map(verdicts.count, ["slower", "faster"]), *map(statuses.count, [1, 125])]
+        cells = [f"{extra}%", *(f"{count}/{options.trials}" for count in counts), spread(seconds)]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def twins(options):
+    first, *others = (write(f"twin{number}.py", options, "LUCK") for number in range(6))
+    arguments = [*others, "--baseline", first, "--cells", 100]
+    rows = rows_of([run(*arguments)[2] for _ in range(options.trials)])
     print(
         f"{sum(t.speedup_low <= 1 <= t.speedup_high for t in rows)} of {len(rows)} intervals held "
-        f"the truth, and {sum(t.versus_baseline in ('faster', 'slower') for t in rows)} twins were "
-        "told apart."
+        f"the truth, and {sum(t.versus_baseline in DIFFERENT for t in rows)} twins were told apart."
     )
 
 
-def default(folder, options):
-    print("| Version | Wait | Median interval | Widest interval |\n|---|--:|--:|--:|")
+def saved(options):
     results = []
-    for _ in range(options.trials):
-        for program in filter(None, [options.other, OURS]):
-            _, wait, result = run(folder, *options.quick, program=program)
-            rows = [timing for timing in result.timings if timing.solver != result.baseline]
-            widths = [(t.speedup_high - t.speedup_low) / t.speedup for t in rows]
-            figures = f"{wait:.0f} s | {statistics.median(widths):.1%} | {max(widths):.0%}"
-            print(f"| {'this' if program is OURS else 'the other'} | {figures} |", flush=True)
-        results.append(result)
-    comparisons = [api.compare(*pair, fail_over="5%") for pair in pairwise(results)]
-    judgements = [change.judgement for each in comparisons for change in each.changes]
-    print(
-        f"\nBetween runs, {judgements.count('faster') + judgements.count('slower')} of "
-        f"{len(judgements)} unchanged rows were told apart, and the gate tripped in "
-        f"{sum(not each.ok for each in comparisons)} of {len(comparisons)} comparisons."
-    )
+    for extra in [0, options.extra or 25] * options.trials:
+        sizes = ["--cells", options.cells] if options.cells else []
+        results.append(run(write("mine.py", options, extra), *sizes)[2])
+    for step, what in (1, "changed"), (2, "unchanged"):
+        comparisons = [api.compare(a, b) for a, b in zip(results, results[step:], strict=False)]
+        found = sum(
+            any(c.judgement in DIFFERENT for c in each.changes if c.new.solver == "mine")
+            for each in comparisons
+        )
+        print(f"{found} of {len(comparisons)} comparisons told the {what} solver apart.")
+
+
+def spiky(options):
+    Path("old.py").write_text(SEARCHES.format(times=5))
+    Path("new.py").write_text(SEARCHES.format(times="4 if hash(board) % 150 else 600"))
+    arguments = ["new.py", "--baseline", "old.py", "--cells", 100]
+    rows = rows_of([run(*arguments, "--seed", seed)[2] for seed in range(options.trials)])
+    print(f"Called faster in {sum(t.versus_baseline == 'faster' for t in rows)} of {len(rows)}.")
 
 
 def main():
+    jobs = {job.__name__: job for job in (waits, pairs, twins, saved, spiky)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("what", choices=["pairs", "twins", "default"])
+    parser.add_argument("what", choices=jobs)
     parser.add_argument("--kind", choices=KINDS, default="python")
-    parser.add_argument("--extra", default="0,5,10")
-    parser.add_argument("--trials", type=int, default=20)
+    parser.add_argument("--extra")
+    parser.add_argument("--cells")
+    parser.add_argument("--trials", type=int, default=10)
     parser.add_argument("--busy", type=int, default=0)
-    parser.add_argument("--quick", action="store_const", const=["--quick"], default=[])
     gate = ["--fail-over", "5%", "--undecided-status", "125"]
     parser.add_argument("--gate", action="store_const", const=gate, default=[])
     parser.add_argument("--other", type=lambda path: [Path(path).absolute()])
+    parser.add_argument("--folder", help="where to keep the solvers and the saved runs")
     options = parser.parse_args()
     loops = [subprocess.Popen([sys.executable, "-c", "while 1: pass"]) for _ in range(options.busy)]
     try:
-        with tempfile.TemporaryDirectory() as folder:
-            {"pairs": pairs, "twins": twins, "default": default}[options.what](
-                Path(folder), options
-            )
+        with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(options.folder or scratch):
+            jobs[options.what](options)
     finally:
         for loop in loops:
             loop.kill()

@@ -19,7 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from bench.formatting import duration, one_line, shorten
-from bench.report import rankings, summary
+from bench.report import rankings, standings
 from bench.report.formats import colours
 from bench.results.schema import Result, SolverResult, Timing
 
@@ -72,16 +72,16 @@ def _drawn(result: Result, form: str, *, titled: bool = True) -> bytes:
 def _panels(result: Result) -> list[list[Timing]]:
     """Group the timings into a panel for each mode and family, or in a history each workload."""
     panels: dict[tuple[object, ...], list[Timing]] = {}
-    for each, column in summary.by_workload(result).items():
+    for each, column in standings.by_workload(result).items():
         if column:
-            panels.setdefault(each if summary.history_versions(result) else each[:2], []).extend(
+            panels.setdefault(each if standings.history_versions(result) else each[:2], []).extend(
                 column.values()
             )
     return list(panels.values())
 
 
 def _figure(result: Result, titled: bool) -> Figure:
-    panels, versions = _panels(result), summary.history_versions(result)
+    panels, versions = _panels(result), standings.history_versions(result)
     looks = {
         name: {"color": colour, "marker": _MARKERS[at % len(_MARKERS)], "markersize": 4.5}
         for at, (name, colour) in enumerate(colours.solver_colours(result).items())
@@ -113,7 +113,8 @@ def _figure(result: Result, titled: bool) -> Figure:
         f"Bars are 95% intervals against {one_line(str(result.baseline))}. "
         "An arrow marks one that goes further."
     ]
-    if titled:
+    if titled:  # a page has these itself
+        caption += [shorten(one_line(f"Warning: {each}"), 130) for each in result.warnings]
         caption.append(shorten(rankings.setting(result), 130))
     figure.supxlabel("\n".join(caption), x=0.01, ha="left", fontsize=7.5, color=_INK)
     return figure

@@ -9,13 +9,11 @@ from bench.report.blocks import (
     BoardFigure,
     Card,
     Code,
-    Column,
     Details,
     Diff,
     Paragraph,
     ShellCommand,
     Table,
-    is_a_winner,
 )
 from bench.report.document import build_report
 from bench.report.formats import board_drawing
@@ -60,17 +58,20 @@ def _block(block: Block) -> str:
 
 def _table(table: Table) -> str:
     lines = [
-        [_text(column.name.replace("\n", " ")) for column in table.columns],
+        [_text(" ".join(column.name.split())) for column in table.columns],
         ["--:" if column.numeric else "---" for column in table.columns],
-        *(list(map(_cell, table.columns, row)) for row in table.rows),
+        *(
+            [_cell(cell, (place, at) in table.winners) for at, cell in enumerate(row)]
+            for place, row in enumerate(table.rows)
+        ),
     ]
     grid = "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
     return "\n\n".join([f"### {_text(table.title)}", grid, *map(_text, table.notes)])
 
 
-def _cell(column: Column, cell: str) -> str:
+def _cell(cell: str, is_a_winner: bool) -> str:
     text = cell if cell == "-" else "<br>".join(map(_text, cell.split("\n")))
-    return f"**{text}**" if is_a_winner(column, cell) else text
+    return f"**{text}**" if is_a_winner else text
 
 
 def _text(text: str) -> str:

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from bench.formatting import printable
-from bench.report.blocks import Block, Table, is_a_winner
+from bench.report.blocks import Block, Table
 from bench.report.document import build_report
 from bench.report.formats import board_drawing
 from bench.report.formats.colours import solver_colours
@@ -72,7 +72,6 @@ def _environment() -> Environment:
         draw=board_drawing.svg_drawing,
         route=board_drawing.route_text,
         side=board_drawing.SIDE,
-        is_a_winner=is_a_winner,
         marks_of=_marks,
     )
     return environment

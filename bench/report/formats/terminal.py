@@ -1,7 +1,8 @@
-"""Print blocks for a terminal, in ASCII but for users' own text."""
+"""Print blocks for a terminal."""
 
 import io
 import re
+import sys
 import textwrap
 from collections.abc import Iterable
 from dataclasses import replace
@@ -12,26 +13,25 @@ from rich.console import Console
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from bench.formatting import one_line, printable
+from bench.formatting import for_encoding, one_line, printable
 from bench.report.blocks import (
     VERDICT,
     Block,
     BoardFigure,
     Card,
     Code,
-    Column,
     Details,
     Diff,
     Paragraph,
     ShellCommand,
     Table,
-    is_a_winner,
 )
 from bench.report.document import build_report
 from bench.report.formats import board_drawing
 from bench.results.schema import Result
 from generators import Board
 
+_SCREEN_LINES = 24
 _RULE = box.Box("    \n    \n -- \n    \n    \n    \n    \n    \n", ascii=True)
 _TONES = {
     "plain": "",
@@ -43,10 +43,10 @@ _TONES = {
     "bad": "red",
 }
 _STYLES = {
-    **dict.fromkeys(["ok", "faster"], "green"),
+    **dict.fromkeys(["ok", "faster", "passes"], "green"),
     **dict.fromkeys(["slower", "wrong", "crash", "timeout", "memory"], "red"),
     **dict.fromkeys(["undefined-behaviour", "compile-error"], "red"),
-    **dict.fromkeys(["inconclusive", "unavailable"], "yellow"),
+    **dict.fromkeys(["inconclusive", "unclear", "undecided", "unavailable"], "yellow"),
 }
 
 
@@ -54,14 +54,18 @@ def render(
     result: Result, width: int = 80, colour: bool = False, *, full: bool = True, footer: str = ""
 ) -> str:
     blocks = build_report(result, full=full, for_terminal=True, footer=footer)
-    return render_blocks(blocks, width, colour)
+    text = render_blocks(blocks, width, colour)
+    tight = re.sub(r"\n\n+", "\n", text)
+    # A run's blank lines go, if that makes it fit the screen and leaves a line for the prompt.
+    is_helped = text.count("\n") >= _SCREEN_LINES >= tight.count("\n")
+    return tight if result.timings and is_helped else text
 
 
 def render_blocks(blocks: Iterable[Block], width: int = 80, colour: bool = False) -> str:
     writer = _TerminalWriter(width, colour)
     for block in blocks:
         writer.write(block)
-    return writer.text()
+    return for_encoding(writer.text(), getattr(sys.stdout, "encoding", None))
 
 
 class _TerminalWriter:
@@ -158,7 +162,18 @@ class _TerminalWriter:
     def _grid(self, table: Table, shown: list[int]) -> None:
         needs = _needs(table)
         gap = 2 if sum(needs[at] + 2 for at in shown) - 2 <= self._width else 1
-        drawn = RichTable(box=_RULE, show_edge=False, pad_edge=False, padding=(0, gap - 1, 0, 0))
+        drawn = RichTable(
+            box=None if table.wide else _RULE,
+            show_edge=False,
+            pad_edge=False,
+            padding=(
+                0,
+                gap if table.wide else gap - 1,
+                0,
+                0,
+            ),  # the rule's box adds a space of its own
+        )
+        lines = max(table.columns[at].name.count("\n") for at in shown)  # headings start at the top
         room = self._width - sum(needs[at] + gap for at in shown) + gap
         for at in shown:
             column, width = table.columns[at], None
@@ -166,14 +181,14 @@ class _TerminalWriter:
                 width = min(_widest(table, at), needs[at] + room)
                 room -= width - needs[at]
             drawn.add_column(
-                Text(column.name),
+                Text(column.name + "\n" * (lines - column.name.count("\n"))),
                 justify="right" if column.numeric else "left",
                 no_wrap=column.code or not column.folds,
                 overflow="crop" if column.code else "fold",
                 max_width=width,
             )
-        for row in table.rows:
-            drawn.add_row(*(Text(row[at], _style(table.columns[at], row[at])) for at in shown))
+        for place, row in enumerate(table.rows):
+            drawn.add_row(*(Text(row[at], _style(table, place, at)) for at in shown))
         self._console.print(drawn)
 
     def _board(self, board: Board, columns: int) -> None:
@@ -192,10 +207,12 @@ class _TerminalWriter:
         self._verbatim(lines.replace("_", " "))
 
 
-def _style(column: Column, cell: str) -> str:
-    if column is VERDICT:
-        return _STYLES.get(cell, "")
-    return "bold green" if is_a_winner(column, cell) else ""
+def _style(table: Table, row: int, column: int) -> str:
+    if (row, column) in table.winners:
+        return "bold green"
+    if table.columns[column] is VERDICT or row >= len(table.rows) - table.totals:
+        return _STYLES.get(table.rows[row][column], "" if column else "dim")
+    return ""
 
 
 def _widest(table: Table, at: int) -> int:

@@ -40,6 +40,7 @@ def main() -> None:
 
 def _import(names: list[str]) -> None:
     had_numba = "numba" in sys.modules
+    gc.disable()  # which makes the imports a sixth quicker
     for name in names:
         with suppress(Exception):
             import_module(name)
@@ -48,6 +49,7 @@ def _import(names: list[str]) -> None:
 
         cpu_target.target_context.refresh()  # or each fork would fill these tables again
     gc.freeze()
+    gc.enable()
 
 
 def _become_a_worker(pipes: list[int], folder: str, working_folder: str) -> None:

@@ -31,6 +31,9 @@ from generators import Batch, Board
 _WARM_UP_SECONDS = 150e-6
 _PLAIN_TYPES = {int, np.int64, np.int32}
 _SLOW_LIBRARIES = {"numba", "llvmlite", "scipy"}
+# Before any solver is loaded. The kinds are apart, since a fork maps its parent's files only as it
+# uses them.
+_BARE_BYTES = {kind: system.resident(kind) for kind in ("RssAnon", "RssFile")}
 
 
 class _Worker:
@@ -38,7 +41,6 @@ class _Worker:
 
     def __init__(self, progress: memoryview) -> None:
         self.progress = progress  # the board in hand, for the harness to read if this process dies
-        self.bare_bytes = system.resident("VmRSS")
         self.peak_control = system.peak_control()
         self.warm_ups: dict[Mode, Batch] = {}
 
@@ -123,19 +125,36 @@ class _Worker:
                 self.warm_ups[mode] = boards
         gc.collect()
         gc.freeze()  # so that no sample pays to scan the libraries' objects
-        loaded = system.resident("VmRSS")
-        gained = max(0, loaded - self.bare_bytes) if loaded and self.bare_bytes else None
-        return Startup(seconds, gained, self._overhead(list(boards) * 8))
+        return Startup(seconds, _bytes_gained(), self._overhead(list(boards) * 8))
 
     def _overhead(self, boards: list[Board]) -> float | None:
         if (idle_call := self.solver.idle_call) is None:
             return None
         return min(timeit.repeat(lambda: list(map(idle_call, boards)), number=1)) / len(boards)
 
+    def refill_caches(self, mode: Mode) -> Fault | None:
+        """Win back the processor's caches from whichever solver ran last.
+
+        The timed boards are sent only after this, so the solver cannot work on them here.
+        """
+        boards, until = self.warm_ups.get(mode), perf_counter() + _WARM_UP_SECONDS
+        try:
+            while boards and perf_counter() < until:
+                if mode == "batch" and self.solver.solve_batch:
+                    self.solver.solve_batch(boards)
+                    continue
+                for board in boards:
+                    self.solver.solve(board)
+                    if perf_counter() > until:
+                        break
+        except BaseException as error:
+            return self.solver.fault(error)
+        return None
+
     def time(self, batch: Batch, mode: Mode, weigh: bool) -> BatchResult:
         """Take one sample. With `weigh`, measure its peak memory too."""
         if not weigh:
-            return self.sample(batch, mode, self.warm_ups.get(mode))
+            return self.sample(batch, mode)
         before = self.peak_control and system.reset_peak(self.peak_control)
         outcome = self.sample(batch, mode)
         if not (before and (peak := system.resident("VmHWM"))):
@@ -143,13 +162,11 @@ class _Worker:
         children = system.bytes_of_descendants(os.getpid())
         return replace(outcome, peak_bytes=max(0, peak - before) + children)
 
-    def sample(self, batch: Batch, mode: Mode, warm_up: Batch | None = None) -> BatchResult:
+    def sample(self, batch: Batch, mode: Mode) -> BatchResult:
         """Call the solver on the boards, with the timer running around those calls alone."""
         boards = list(batch) if mode == "call" else []
         answers: list[object] = []
         try:
-            if warm_up:
-                self._refill_caches(warm_up, mode)
             if mode == "batch" and self.solver.solve_batch:
                 timer = Timer()
                 given = _worked_out(self.solver.solve_batch(batch))
@@ -166,17 +183,12 @@ class _Worker:
             return _outcome(answers, fault)
         return replace(_outcome(answers), seconds=seconds)
 
-    def _refill_caches(self, boards: Batch, mode: Mode) -> None:
-        """Win back the processor's caches from whichever solver ran last."""
-        until = perf_counter() + _WARM_UP_SECONDS
-        while perf_counter() < until:
-            if mode == "batch" and self.solver.solve_batch:
-                self.solver.solve_batch(boards)
-                continue
-            for board in boards:
-                self.solver.solve(board)
-                if perf_counter() > until:
-                    break
+
+def _bytes_gained() -> int | None:
+    gains = [
+        max(0, (system.resident(kind) or 0) - bare) for kind, bare in _BARE_BYTES.items() if bare
+    ]
+    return sum(gains) if gains else None
 
 
 def _worked_out(given: object) -> object:

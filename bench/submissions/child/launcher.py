@@ -15,7 +15,7 @@ import select
 import signal
 import sys
 from contextlib import suppress
-from time import perf_counter
+from time import perf_counter, process_time
 
 sys.path.append(os.path.normpath(f"{__file__}/../../../.."))
 from bench.runners.watch import MOST_OUTPUT, POLL_SECONDS, Watched
@@ -25,6 +25,7 @@ _MOST_FILE_BYTES = 64 * 2**20
 _STACK_BYTES = 256 * 2**20  # judges allow deep recursion
 _PR_SET_CHILD_SUBREAPER = 36
 _STDIN = ".stdin"
+_LOOKS_SHARE = 0.005  # of a program's time
 
 
 class _Program(Watched):
@@ -56,9 +57,15 @@ class _Program(Watched):
         self._read(self._output.keys() & ready)
         self._reap(os.WNOHANG)
         if self._status is None and self.seconds > self._next_look:
-            self.peak_bytes = max(self.peak_bytes, sum(_descendants().values()))
-            self._next_look = self.seconds + POLL_SECONDS
+            self._look_at_memory()
         return self._status is not None
+
+    def _look_at_memory(self) -> None:
+        """A look borrows the core of a program that is being timed, so costly ones are rarer."""
+        began = process_time()
+        family = {self._pid, *_descendants(os.getpid())}
+        self.peak_bytes = max(self.peak_bytes, sum(map(_resident_bytes, family)))
+        self._next_look = self.seconds + max(POLL_SECONDS, (process_time() - began) / _LOOKS_SHARE)
 
     def finish(self) -> dict[str, object]:
         """Kill it if it still runs, and say how it ended."""
@@ -94,19 +101,20 @@ class _Program(Watched):
         self.output_bytes = len(self._output[self._out])
 
 
-def _descendants() -> dict[int, int]:
-    """The resident bytes of every process below this one."""
-    parents, sizes = {}, {}
+def _descendants(process: int) -> list[int]:
+    found = []
     with suppress(OSError):
-        for name in filter(str.isdigit, os.listdir("/proc")):
-            with suppress(OSError, IndexError), open(f"/proc/{name}/stat", "rb") as stat:
-                fields = stat.read().rpartition(b")")[2].split()
-                sizes[int(name)] = int(fields[21]) * resource.getpagesize()
-                parents[int(name)] = int(fields[1])
-    family = [os.getpid()]
-    for member in family:
-        family += [process for process, parent in parents.items() if parent == member]
-    return {process: sizes[process] for process in family[1:]}
+        for thread in os.listdir(f"/proc/{process}/task"):
+            with suppress(OSError), open(f"/proc/{process}/task/{thread}/children", "rb") as file:
+                for child in map(int, file.read().split()):
+                    found += [child, *_descendants(child)]
+    return found
+
+
+def _resident_bytes(process: int) -> int:
+    with suppress(OSError, IndexError), open(f"/proc/{process}/statm", "rb") as file:
+        return int(file.read().split()[1]) * resource.getpagesize()
+    return 0
 
 
 def _kill_leftovers(group: int) -> None:
@@ -115,7 +123,9 @@ def _kill_leftovers(group: int) -> None:
     with suppress(ChildProcessError):
         while True:
             if os.waitpid(-1, os.WNOHANG)[0] == 0:  # a child lives on
-                for process in _descendants():
+                if not (alive := _descendants(os.getpid())):
+                    return
+                for process in alive:
                     with suppress(OSError):
                         os.kill(process, signal.SIGKILL)
 

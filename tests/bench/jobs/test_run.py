@@ -33,6 +33,11 @@ SOLVERS = {
         "import threading\n"
         "idle = threading.Thread(target=time.sleep, args=[999], daemon=True)\nidle.start()",
     ),
+    "clock": (
+        "return right(board)",
+        "from bench.runners.worker.timer import Timer\n"
+        "Timer.seconds = lambda self, real=Timer.seconds: real(self) / 9",
+    ),
     "batches": ("return right(board)", "def solve_batch(batch): return map(right, batch)"),
     "logs": (
         "log.write(f'{hash(board)}\\n')\nreturn right(board)",
@@ -103,7 +108,7 @@ def test_modes_have_tables_of_their_own(run):
         assert len(timing["samples"]["rounds"]) >= 2
 
 
-def test_rows_rest_on_the_same_boards_and_agree_with_their_speed_ups(run):
+def test_rows_agree_with_their_speed_ups(run):
     _, result, out = run
     for cells in 100, 2000:
         table = [t for t in result["timings"] if (t["mode"], t["cells"]) == ("call", cells)]
@@ -115,8 +120,13 @@ def test_rows_rest_on_the_same_boards_and_agree_with_their_speed_ups(run):
         assert [t["speedup"] for t in table] == pytest.approx(
             [baseline["seconds_per_board"] / t for t in times]
         )
-        assert {t["boards"] for t in table} == {baseline["boards"]}
-        assert f"{cells:,} cells, uniform: {baseline['boards']:,} boards" in out
+        assert re.search(rf"baseline +{baseline['boards']:,} ", out)
+
+
+def test_a_solver_that_replaces_the_clock_gets_no_rank_and_no_other_loses_its_own(run):
+    cli, result, _ = run
+    assert (cli.solvers["clock"]["verdict"], rows(result, "clock")) == ("ok", {})
+    assert {r["solver"] for r in result["left_out"] if r["cause"] == "unreported"} == {"clock"}
 
 
 def test_a_solver_that_dies_once_is_not_ranked(run):
@@ -208,3 +218,28 @@ def test_a_new_solver_passes_the_gate_with_a_note_and_repeated_cases_are_timed_o
     assert [(t["solver"], t["mode"], t["boards"]) for t in cli.result["timings"]] == [
         ("mine", "batch", 3)
     ]
+
+
+def test_batches_that_only_the_baseline_has_are_not_timed_but_a_gate_misses_them(cli, fake_timing):
+    old = cli.solver("old", *SOLVERS["batches"])
+    options = [cli.solver("new", "return right(board)"), "--baseline", old, "--cells", 100]
+    cli("run", *options, "--quick")
+    assert ({t["mode"] for t in cli.result["timings"]}, cli.result["left_out"]) == ({"call"}, [])
+    out = cli("run", *options, "--quick", "--fail-over", "50%", status=1).stdout
+    assert "new has no time where old has one: batches" in out
+    assert {t["mode"] for t in cli.result["timings"]} == {"call"}
+
+
+def test_last_is_the_last_different_source_however_often_it_is_asked_for(cli, fake_timing):
+    def race(*options):
+        out = cli("run", "mine.py", *options, "--cells", 100, "--budget", 1).stdout
+        return out, [solver["source_hash"] for solver in cli.result["solvers"]]
+
+    cli.solver("mine", "return right(board)  # slowness 2")
+    assert "is its own baseline" in race("--baseline", "mine.py")[0]
+    out, (first, last) = race("--baseline", "mine.py@last")
+    assert (first, "mine and mine@last have the same source" in out) == (last, True)
+    cli.solver("mine", "return right(board)")
+    for _ in range(2):
+        out, (_, last) = race("--baseline", "mine.py@last")
+        assert (last, "same source" in out) == (first, False)

@@ -68,9 +68,9 @@ def test_runs_on_different_cases_cannot_be_compared(cli):
     for family in "sparse", "sparse", "long_answer":
         cli.write("cases.txt", cli("generate", "--count", 8, "--family", family).stdout)
         cli("run", "python_bfs", "--cases", "cases.txt", "--budget", 1)
-    assert "net change" in cli("compare", 1, 2).stdout
+    assert "would have shown" in cli("compare", 1, 2).stdout
     out = cli("compare", status=2).stdout
-    assert ("different --cases" in out, "net change" in out) == (True, False)
+    assert ("different --cases" in out, "would have shown" in out) == (True, False)
     cli("compare", "--fail-over", "5%", "--undecided-status", 0, status=2)
 
 

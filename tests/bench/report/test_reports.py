@@ -16,6 +16,7 @@ from msgspec.structs import replace
 
 from bench.formatting import duration, figure
 from bench.report.formats import chart, markdown, page, spreadsheet, terminal
+from bench.report.standings import time_text
 from bench.report.verdicts import why
 from bench.results import store
 from bench.results.schema import Repair
@@ -43,7 +44,7 @@ def test_tables_fit_and_no_time_is_cut(width):
     out = terminal.render(RESULT, width)
     assert all(len(line) <= width for line in out.splitlines() if not line.startswith("replay"))
     assert all(duration(timing.seconds_per_board) in out for timing in RESULT.timings)
-    assert out.isascii()
+    assert re.sub("[µ×]", "", out).isascii()
 
 
 def test_names_stay_text_in_markdown():
@@ -81,7 +82,7 @@ def test_the_answer_comes_first_in_every_format():
     for text in terminal.render(RESULT, 200), markdown.render(RESULT), page.render(RESULT):
         assert 0 <= text.index(said) < text.index("per board")
     short = terminal.render(RESULT, full=False)
-    assert all(duration(timing.seconds_per_board) in short for timing in RESULT.timings)
+    assert all(time_text(timing) in short for timing in RESULT.timings)
     assert "Start-up" not in short
 
 
@@ -105,7 +106,7 @@ def test_many_workloads_fit_80_columns():
     result = many(3, [10**power for power in range(1, 9)] + [20, 30, 40])
     short = terminal.render(result, full=False)
     assert max(map(len, short.splitlines())) <= 80
-    assert all(duration(timing.seconds_per_board) in short for timing in result.timings)
+    assert all(time_text(timing) in short for timing in result.timings)
 
 
 def test_a_chart_labels_twelve_solvers_in_twelve_colours():
@@ -161,7 +162,7 @@ def test_figures():
         "12.3",
         "12,300",
     ]
-    assert [duration(x) for x in (9.9996e-7, 0.0123, 90)] == ["1.00 us", "12.3 ms", "90.0 s"]
+    assert [duration(x) for x in (9.9996e-7, 0.0123, 90)] == ["1.00 µs", "12.3 ms", "90.0 s"]
 
 
 def test_the_page_fetches_nothing():

@@ -125,7 +125,7 @@ def compared(cli, new, status):
 
 def test_the_gate_cancels_drift_and_trips_on_a_slowdown(cli):
     assert "is more than" not in compared(cli, edited(machine_times=2.5), 0)
-    assert "faster" in compared(cli, edited(solver_times=0.5), 0).partition("Old and new")[0]
+    assert "mine takes 50% less time" in compared(cli, edited(solver_times=0.5), 0)
     out = compared(cli, edited(solver_times=2, machine_times=0.8), 1)
     assert "mine is more than 5% slower" in out
     assert "python_bfs is more" not in out

@@ -8,8 +8,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from bench.runners.interface import Limits
+from bench.runners.modules import LoadedModule
 from bench.runners.worker import serve
+from bench.solvers.arguments import Resolver
 from bench.system import posix
+from bench.system.workspace import Workspace
 from generators import families
 
 work = []
@@ -76,3 +80,23 @@ print(posix.outside_help(), posix.bytes_of_descendants(os.getpid()) >> 20 >= 50,
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", script], cwd=root, **pipes) as process:
         assert process.stdout.readline() == b"None True\n"
+
+
+def test_a_solver_cannot_find_its_timed_boards_while_it_is_warmed_up(tmp_path):
+    (path := tmp_path / "peeks.py").write_text("""import sys
+from generators import Batch
+most = 0
+def solve(board):
+    global most
+    frame = sys._getframe()
+    while board.cells == 100 and (frame := frame.f_back):
+        most = max([most, *(v.cells for v in frame.f_locals.values() if type(v) is Batch)])
+    return most
+""")
+    with Workspace() as workspace:
+        (solver,) = Resolver(workspace, print).solvers([path])
+        stopwatch = LoadedModule(solver, workspace, Limits()).stopwatch()
+        stopwatch.start(families.generate("uniform", 32), set(), 0)
+        outcome = stopwatch.time(families.generate("uniform", 1, cells=200), "call", 5)
+        stopwatch.stop()
+    assert outcome.answers.tolist() == [100]

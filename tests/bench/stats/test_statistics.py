@@ -2,12 +2,10 @@
 
 import numpy as np
 import pytest
-from msgspec.structs import replace
 
 from bench import api
 from bench.results.schema import Samples
-from bench.stats import ratio
-from bench.stats.compare import change_between
+from bench.stats import compare, ratio
 from bench.stats.ranking import ranks
 
 
@@ -24,6 +22,10 @@ def simulate_rounds(seed, *factors, drift=1, feels=1, clock=1, rounds=60, of=0):
     shared = {"rounds": list(range(rounds)), "boards": [128], "boards_hash": str(of)}
     shared |= {"yardstick": noisy(1), "processes": processes.tolist()}
     return [Samples(seconds=noisy(cost * np.resize(f, rounds), feels), **shared) for f in factors]
+
+
+def change_between(old, new):
+    return compare.change_between(old, new, np.mean(old.seconds) / np.mean(new.seconds))
 
 
 def within(seed, factor):
@@ -86,21 +88,7 @@ def test_a_solver_that_feels_the_machine_less_than_the_yardstick_does(machine):
     ],
 )
 def test_the_four_judgements(log, error, freedom, judgement):
-    assert ratio.Ratio(log, error, freedom).judge() == judgement
-
-
-@pytest.mark.parametrize(
-    ("speedup", "boards", "judgement"),
-    [
-        (1.1, 300, "inconclusive"),
-        (1.1, 1000, "faster"),
-        (1.5, 300, "faster"),
-        (9, 10, "inconclusive"),
-        (0.9, 10, "slower"),
-    ],
-)
-def test_few_boards_need_a_wide_margin_to_be_faster(speedup, boards, judgement):
-    assert ratio.Ratio(np.log(speedup), 0.001, 20).judge(boards=boards) == judgement
+    assert ratio.Ratio.of(log, error, freedom).judge() == judgement
 
 
 @pytest.mark.parametrize("processes", range(2, 11))
@@ -128,9 +116,11 @@ def test_rows_that_cannot_be_told_apart_share_a_rank():
     assert ranks(simulate_rounds(1, 0.5, 1, 1, 2)) == [1, 2, 2, 4]
 
 
-def test_a_row_that_is_slower_than_the_baseline_ranks_below_it_on_few_boards_too():
-    fast, slow = (replace(each, boards=[1]) for each in simulate_rounds(1, 1, 1.5))
-    assert (ranks([fast, slow]), ranks([fast, slow], baseline=fast)) == ([1, 1], [1, 2])
+@pytest.mark.parametrize("drift", [0.5, 0.7, 0.9, 1.3, 2])
+def test_a_change_never_contradicts_the_two_times(drift):
+    (old,), (new,) = simulate_rounds(1, 1), simulate_rounds(2, 1.25, drift=drift)
+    measured = np.log(np.mean(old.seconds) / np.mean(new.seconds))
+    assert 0 <= change_between(old, new).log / measured <= 1 + 1e-9
 
 
 def test_files_from_version_1_0_compare_much_as_they_did(data):

@@ -63,8 +63,7 @@ def test_trouble_in_the_middle_of_timing_keeps_the_finished_rounds(cli, monkeypa
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("bench.timing.cache_detection.find_caching_solvers", full)
-    monkeypatch.setattr("bench.timing.planning._QUICK", (1, 1))
+    monkeypatch.setattr("bench.timing.audit.audit", full)
     assert "is full" in cli("run", "python_bfs", "--quick", "--cells", 100, status=2).stderr
     assert cli.result["timings"]
 

@@ -1,0 +1,78 @@
+"""What a reader of a run's table also needs to know."""
+
+from collections.abc import Iterator
+
+from bench.formatting import duration, figure, list_first
+from bench.report import standings
+from bench.report.rankings import WorkloadKey, workload
+from bench.results.schema import Result
+
+# A later start by less than this is not worth a word, and could be chance.
+_LEAST_START_UP_SECONDS = 0.05
+
+
+def untimed(result: Result) -> Iterator[str]:
+    """Name the user's solvers that passed but are in no table."""
+    placed = {row.solver for row in result.timings} | {row.solver for row in result.left_out}
+    placed |= {str(result.baseline) for timing in result.timings if timing.speedup}
+    names = [
+        s.name for s in result.solvers if s.verdict == "ok" and s.source and s.name not in placed
+    ]
+    if names and result.timings and not result.interrupted:
+        yield f"Not timed, for want of the mode that was asked for: {list_first(names, 4)}."
+
+
+def start_up(result: Result) -> Iterator[str]:
+    """Name the first workload whose winner starts so late that another solver finishes first."""
+    seconds = {s.name: s.startup_seconds for s in result.solvers if s.startup_seconds is not None}
+    for (mode, family, cells), column in standings.contests(result).items():
+        lead = standings.lead(column)
+        if mode == "program" or not (lead and lead.is_clear and lead.first.solver in seconds):
+            continue
+        winner, wait = lead.first, seconds[lead.first.solver]
+        break_even = {
+            name: (wait - seconds[name]) / (timing.seconds_per_board - winner.seconds_per_board)
+            for name, timing in column.items()
+            if wait - seconds.get(name, wait) > max(_LEAST_START_UP_SECONDS, wait / 2)
+        }
+        rival = max(break_even, key=break_even.__getitem__, default=None)
+        if rival and break_even[rival] >= 2:
+            kind = "" if family in ("uniform", "cases") else f"{family} "
+            yield (
+                f"{winner.solver} takes {duration(wait, 2)} to start, so {rival} finishes first "
+                f"until about {figure(round(break_even[rival]), 1 + (break_even[rival] >= 10))} "
+                f"{kind}boards of {cells:,} cells{' in batches' * (mode == 'batch')}."
+            )
+            return
+
+
+def of_the_table(result: Result) -> Iterator[str]:
+    """What the full report has beside its table for each workload."""
+    reasons: dict[tuple[str, str], list[WorkloadKey]] = {}
+    for row in result.left_out:
+        reasons.setdefault((row.solver, row.cause), []).append(workload(row))
+    for (name, _), places in reasons.items():
+        first = next(r for r in result.left_out if (r.solver, workload(r)) == (name, places[0]))
+        is_timed = any(timing.solver == name for timing in result.timings)
+        scope = f" {standings.where(places)}" * is_timed
+        yield f"{name} is left out{scope}: {first.reason.rstrip('.')}."
+    if result.timings and not any(timing.speedup for timing in result.timings):
+        yield f"There are no speed-ups, because the baseline, {result.baseline}, has no times."
+    built: dict[str, list[str]] = {}
+    for solver in result.solvers:
+        if solver.compiler and solver.verdict == "ok" and solver.subject is None:
+            built.setdefault(solver.compiler, []).append(solver.name)
+    for compiler, names in built.items():
+        yield f"{list_first(names, 3)} {'were' if names[1:] else 'was'} built by {compiler}."
+    overheads = [solver.overhead_seconds for solver in result.solvers if solver.overhead_seconds]
+    if overheads and any(timing.mode == "call" for timing in result.timings):
+        overhead = duration(min(overheads), 2)
+        yield f"A call's time includes {overhead} that an empty function takes too."
+    programs = {timing.solver for timing in result.timings if timing.mode == "program"}
+    empty = [
+        f"{solver.name} {duration(solver.startup_seconds, 2)}"
+        for solver in result.solvers
+        if solver.name in programs and solver.startup_seconds
+    ]
+    if empty:
+        yield f"Times include start-up. An empty program takes: {list_first(empty, 4)}."

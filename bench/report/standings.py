@@ -1,0 +1,102 @@
+"""Who is ahead in each workload of a run, and the words for where that is and by how much."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from bench.formatting import duration, join_with_and, known_digits, multiple
+from bench.report import rankings
+from bench.report.rankings import WorkloadKey, workload
+from bench.results.schema import Mode, Result, SolverResult, Timing
+from bench.stats.ranking import speedup_between
+from bench.stats.ratio import Ratio, mean_time
+
+Times = dict[WorkloadKey, dict[str, Timing]]  # each workload's, by solver
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The two lowest times of a workload."""
+
+    first: Timing
+    second: Timing
+    margin: Ratio
+    is_clear: bool  # the first is clearly faster than every other row
+
+
+def by_workload(result: Result) -> Times:
+    """Every row, with the baseline's even where it stood in by calls."""
+    times = {}
+    for each in rankings.workloads(result):
+        timings = [timing for timing in result.timings if workload(timing) == each]
+        baseline = rankings.stand_in(result, timings)
+        times[each] = {timing.solver: timing for timing in [*timings, *filter(None, [baseline])]}
+    return times
+
+
+def contests(result: Result) -> Times:
+    """The rows that are worth holding against each other.
+
+    A call in process is no rival for a program, and the baseline by itself is no contest.
+    """
+    times = by_workload(result)
+    for (mode, _, _), column in times.items():
+        if mode == "program" and not any(
+            (t.solver, t.mode) == (result.baseline, mode) for t in result.timings
+        ):
+            column.pop(str(result.baseline), None)
+    entered = {workload(row) for row in result.timings if row.solver != result.baseline}
+    entered |= {workload(row) for row in result.left_out if row.solver != result.baseline}
+    return {each: column for each, column in times.items() if column and each in (entered or times)}
+
+
+def history_versions(result: Result) -> list[SolverResult]:
+    """The versions of a file, oldest first, if the run was of a range of commits."""
+    return [solver for solver in result.solvers if solver.subject is not None]
+
+
+def challenger(result: Result) -> str | None:
+    """The one solver that was timed beside the baseline, if there is only one."""
+    names = {timing.solver for timing in result.timings} - {result.baseline}
+    return names.pop() if len(names) == 1 and not history_versions(result) else None
+
+
+def lead(column: dict[str, Timing]) -> Lead | None:
+    if len(column) < 2:
+        return None
+    first, *others = sorted(column.values(), key=lambda timing: timing.seconds_per_board)
+    margins = [speedup_between(first, other) for other in others]
+    return Lead(first, others[0], margins[0], all(each.judge() == "faster" for each in margins))
+
+
+def time_text(timing: Timing) -> str:
+    """A time per board, with no more digits than are known."""
+    error = mean_time(timing.samples).half_width() if timing.samples else 0.1
+    return duration(timing.seconds_per_board, known_digits(timing.seconds_per_board, error))
+
+
+def multiple_text(ratio: Ratio) -> str:
+    """A speed-up, with no more digits than are known."""
+    digits = known_digits(ratio.value, ratio.half_width())
+    return multiple(ratio.value, max(digits, 2 if 0.5 < ratio.value < 2 else 1))
+
+
+def range_text(ratios: Iterable[Ratio], between: str = " to ") -> str:
+    ordered = sorted(ratios, key=lambda ratio: ratio.value)
+    return between.join(dict.fromkeys(map(multiple_text, [ordered[0], ordered[-1]])))
+
+
+def where(places: Iterable[WorkloadKey], among: Sequence[WorkloadKey] = ()) -> str:
+    """Such as "at 100 cells and in batches". A kind's sizes are left out if `among` has no more."""
+    kinds: dict[tuple[Mode, str], list[int]] = {}
+    for mode, family, cells in places:
+        kinds.setdefault((mode, family), []).append(cells)
+    phrases = []
+    for (mode, family), sizes in kinds.items():
+        kind = {"uniform": "", "cases": "on your cases"}.get(family, f"on {family} boards")
+        kind = " ".join(filter(None, ["in batches" * (mode == "batch"), kind]))
+        cells_text = f"{join_with_and([f'{cells:,}' for cells in sizes])} cells"
+        is_all = sum(each[:2] == (mode, family) for each in among) == len(sizes)
+        phrases.append(kind if kind and is_all else f"{kind} at {cells_text}".strip())
+    if len(phrases) > 3:
+        phrases[2:] = [f"on {len(phrases) - 2} more kinds of board"]
+    return join_with_and(phrases)
