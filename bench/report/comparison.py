@@ -26,7 +26,7 @@ _COLUMNS = [
     VERDICT,
 ]
 _MOST_SOLVERS_NAMED = 2
-_NOTABLE_DRIFT = 0.05
+_ROUNDING, _NOTABLE_DRIFT = 0.002, 0.05
 
 
 def comparison_blocks(found: Changes, gate: Gate | None, *, full: bool = False) -> Iterator[Block]:
@@ -97,14 +97,16 @@ def _what_changed(changed: Sequence[Change], changes: Sequence[Change]) -> str:
 
 
 def _drift(changes: Sequence[Change]) -> Iterator[str]:
-    """Explain a change that is smaller than the two times beside it suggest."""
+    """Explain a new time that is not the run's own, or a change that is less than the times'."""
+    if any(abs(math.log(change.drift)) > _ROUNDING for change in changes):
+        yield "New times are scaled to the machine's speed in the old run."
     if any(
-        abs(math.log(c.old.seconds_per_board / c.new.seconds_per_board / c.speedup.value))
+        abs(math.log(c.old.seconds_per_board / c.new.seconds_per_board * c.drift) - c.speedup.log)
         > _NOTABLE_DRIFT
         for c in changes
         if c.speedup
     ):
-        yield "A change leaves out what the machine's own speed or the boards could explain."
+        yield "A change leaves out what the machine or the boards could explain."
 
 
 def _not_compared(found: Changes) -> Iterator[Paragraph]:
@@ -162,8 +164,8 @@ def _described(path: str, result: Result) -> str:
 
 def _method(rows: int) -> str:
     method = (
-        "Old and new are as measured. The interval holds the change both as measured and as "
-        "corrected for the machine's own change of speed. A verdict of faster or slower needs all "
+        "The interval holds the change both with the least and with the most that the machine's "
+        "own change of speed could explain. A verdict of faster or slower needs all "
         f"of it to be beyond {percent(LEAST_EFFECT_BETWEEN_RUNS)}."
     )
     if rows >= 10:
@@ -206,7 +208,7 @@ def _row(change: Change) -> list[str]:
         new.solver,
         " ".join([f"{new.cells:,}", *(kind or ["cells"])]),
         duration(old.seconds_per_board),
-        duration(new.seconds_per_board),
+        duration(new.seconds_per_board / change.drift),
         *([change_text(speedup.value), interval_text(speedup)] if speedup else ["-", ""]),
         change.judgement.replace("inconclusive", "unclear"),
     ]

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bench.results.schema import Judgement, Result, Samples, Timing
-from bench.stats.ratio import Ratio, Values, ratio_of_totals
+from bench.stats.ratio import ENOUGH_BOARDS, Ratio, Values, ratio_of_totals, sampled_boards
 
 # The yardstick cancels most drift between runs but not all, so this is wider than within a run.
 LEAST_EFFECT_BETWEEN_RUNS = 0.03
 _FEWEST_BLOCKS = 3
+_FEWEST_ROUNDS = 10  # in both runs together, to tell how a row follows the yardstick
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Change:
     old: Timing
     new: Timing
     speedup: Ratio | None  # None if a file has no raw samples
+    drift: float = 1  # the factor by which the machine surely made the new time longer
 
     @property
     def judgement(self) -> Judgement:
@@ -74,24 +76,44 @@ def _change(old: Timing, new: Timing) -> Change:
     if old.samples is None or new.samples is None:
         return Change(old, new, None)
     measured = old.seconds_per_board / new.seconds_per_board
-    return Change(old, new, change_between(old.samples, new.samples, measured))
+    speedup = change_between(old.samples, new.samples, measured)
+    return Change(old, new, speedup, sure_drift(old.samples, new.samples))
 
 
 def change_between(old: Samples, new: Samples, measured: float) -> Ratio:
     """How much faster `new` is than `old`, whose two times have the ratio `measured`.
 
-    Each sample is measured in yardsticks. But a busy machine does not slow all solvers alike: a
-    neighbour on the same core can slow the yardstick by 70% and a native search by 25%, while a
-    slower clock slows both equally. Two runs cannot show which happened, so the interval spans the
-    corrected change and the measured one. The estimate is as much as both agree on.
+    Each sample is measured in yardsticks, which takes out the machine's drift. But a busy machine
+    does not slow all solvers alike: a neighbour on the same core can slow the yardstick by 70% and
+    a native search by 25%. So the interval also spans the change with only the sure drift taken
+    out. The estimate is as much as both agree on.
     """
-    corrected = _paired(old, new) or _in_yardsticks(old).over(_in_yardsticks(new))
-    as_measured = (reading._replace(log=math.log(measured)) for reading in corrected.readings)
-    agreed = statistics.median([corrected.log, math.log(measured), 0])
-    return Ratio(agreed, (*corrected.readings, *as_measured))
+    corrected = _paired(old, new) or in_yardsticks(old).over(in_yardsticks(new))
+    cautious = math.log(measured * sure_drift(old, new))
+    readings = (reading._replace(log=cautious) for reading in corrected.readings)
+    return Ratio(statistics.median([corrected.log, cautious, 0]), (*corrected.readings, *readings))
 
 
-def _in_yardsticks(samples: Samples) -> Ratio:
+def sure_drift(old: Samples, new: Samples) -> float:
+    """A factor by which the machine surely made this row's time longer in the new run.
+
+    The rounds within each run show how closely the row follows the yardstick. That is believed at
+    the low end of its interval, and only for a drift no wider than those rounds have seen.
+    """
+    x, y = (
+        np.concatenate([logs - logs.mean() for logs in map(np.log, tables)]).ravel()
+        for tables in ((old.yardstick, new.yardstick), (old.seconds, new.seconds))
+    )
+    if len(x) < _FEWEST_ROUNDS or not x @ x:
+        return 1
+    slope = x @ y / (x @ x)
+    error = math.sqrt(np.sum((y - slope * x) ** 2) / (len(x) - 3) / (x @ x))
+    seen = np.ptp(np.quantile(x, [0.1, 0.9]))
+    drift = math.log(np.mean(new.yardstick) / np.mean(old.yardstick))
+    return math.exp(np.clip(slope - 2 * error, 0, 1) * np.clip(drift, -seen, seen))
+
+
+def in_yardsticks(samples: Samples) -> Ratio:
     """A run's mean time by itself, for runs of different boards."""
     times, groups = _in_blocks(samples, 1, len(samples.rounds))
     return ratio_of_totals(times, np.ones(len(times)), groups, samples.rounds)
@@ -100,8 +122,11 @@ def _in_yardsticks(samples: Samples) -> Ratio:
 def _paired(old: Samples, new: Samples) -> Ratio | None:
     """The paired speed-up of two runs of one seed, or None if they share too few boards.
 
-    The boards that both reached are paired, in blocks that hold whole rounds of either run.
+    The boards that both reached are paired, in blocks that hold whole rounds of either run. With
+    many boards their luck is gone anyway, and pairing would only leave rounds out.
     """
+    if min(sampled_boards(old) or 0, sampled_boards(new) or 0) >= ENOUGH_BOARDS:
+        return None
     block = math.lcm(old.boards[0], new.boards[0])
     blocks = min(each.boards[0] * len(each.rounds) for each in (old, new)) // block
     if old.boards_hash != new.boards_hash or blocks < _FEWEST_BLOCKS:

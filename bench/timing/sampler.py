@@ -22,7 +22,7 @@ from bench.system.workspace import Workspace
 from bench.timing.tables import Pace, Round, TimingFaults, TimingRow, TimingTable
 
 _NO_WARM_UP_SECONDS = 0.03  # a board that takes this long does not notice a cold start
-_YARDSTICK_SECONDS = 0.04  # between readings
+_YARDSTICK_SECONDS = 0.025  # between readings
 _GROUPS_PER_CORE = 4  # then the cores are chosen again
 _BATCH_SECONDS = 2  # for a whole batch, on top of one board's limit
 _ALLOWED_OVERRUN = 20  # times a sample's expected length, on top of one board's limit

@@ -13,6 +13,7 @@ from bench.timing.sampler import Sampler
 from bench.timing.tables import TimingTable
 
 _MOST_PROCESSES = 400
+_SHARE_FOR_STEADY_TIMES = 0.6  # of the budget, within which a clear table may go on for `compare`
 _TIMED_FOR = 2  # times as long as it takes to fork the processes again, before that is done
 
 
@@ -105,8 +106,17 @@ class Schedule:
 
     def _open(self, tables: Sequence[TimingTable]) -> list[TimingTable]:
         """Those of the tables that should get another group, now that the first pass is over."""
-        tables = [t for t in tables if t.own_rows and not stopping.is_settled(t, self.budget)]
         late = self.clock() + 2 * self._start_seconds() - self._deadline
+        is_early = late < -self.budget.seconds * (1 - _SHARE_FOR_STEADY_TIMES)
+        tables = [
+            table
+            for table in tables
+            if table.own_rows
+            and not (
+                stopping.is_settled(table, self.budget)
+                and (not is_early or stopping.is_steady(table))
+            )
+        ]
         if late > self.budget.overtime or self.sampler.process >= _MOST_PROCESSES:
             return []
         if late > 0:

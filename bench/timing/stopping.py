@@ -9,7 +9,8 @@ from itertools import pairwise
 
 from bench.results.schema import Samples
 from bench.stats import gate
-from bench.stats.ratio import ENOUGH_BOARDS, LEAST_EFFECT, Ratio, mean_time, speedup
+from bench.stats.compare import in_yardsticks
+from bench.stats.ratio import ENOUGH_BOARDS, LEAST_EFFECT, Ratio, speedup
 from bench.timing.budget import TimeBudget
 from bench.timing.pacing import SMALL_BOARD
 from bench.timing.tables import TimingRow, TimingTable
@@ -17,7 +18,7 @@ from bench.timing.tables import TimingRow, TimingTable
 _EARLY = 0.999
 _IN_OVERTIME = 0.99
 _MOST_ROUNDS = 2000
-_PRECISE_ALONE = 0.05  # the half-width that will do for a row with nothing to be compared with
+_PRECISE_ALONE = 0.04  # the half-width that will do for a row's time by itself
 
 
 def is_settled(table: TimingTable, budget: TimeBudget) -> bool:
@@ -29,7 +30,7 @@ def is_settled(table: TimingTable, budget: TimeBudget) -> bool:
     samples = table.samples()
     if len(samples) == 1:
         precision = min(_PRECISE_ALONE, budget.precision)
-        return all(mean_time(each).half_width() <= precision for each in samples.values())
+        return all(in_yardsticks(each).half_width() <= precision for each in samples.values())
     to_baseline = _against_baseline(samples)
     if (limit := budget.fail_over) is not None and to_baseline:
         return all(gate.decide(ratio, limit, _EARLY) != "undecided" for ratio in to_baseline)
@@ -37,6 +38,14 @@ def is_settled(table: TimingTable, budget: TimeBudget) -> bool:
         ratio.judge(LEAST_EFFECT, _EARLY) != "inconclusive"
         and ratio.half_width() <= budget.precision
         for ratio in [*to_baseline, *(speedup(*pair) for pair in pairwise(samples.values()))]
+    )
+
+
+def is_steady(table: TimingTable) -> bool:
+    """Whether `compare` could tell a modest change from these times, or else that is costly."""
+    return table.workload.cells > SMALL_BOARD or all(
+        in_yardsticks(samples).half_width() <= _PRECISE_ALONE
+        for samples in table.samples().values()
     )
 
 
