@@ -68,8 +68,11 @@ def interval(low: float, high: float) -> str:
 
 def known_digits(value: float, error: float) -> int:
     """How many digits of a value mean something. `error` is its 95% margin, as a share of it."""
-    third_digit = 10.0 ** (math.floor(math.log10(value)) - 2)
-    return 3 if error * value <= 4 * third_digit else 2 if error <= 0.4 else 1
+    leading = value / 10 ** math.floor(math.log10(value))
+    if error * leading <= 0.04:
+        return 3
+    # To round 1.4 to 1, or 2.4 to 2, would add more error than it hides.
+    return 2 if error <= (1 if leading < 3 else 0.4) else 1
 
 
 def multiple(value: float, digits: int = 3) -> str:

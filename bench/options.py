@@ -194,7 +194,7 @@ class Options:
         None, _one_of(*SITE_NAMES), "check generate solve", "NAME",
         f"Use this site's rules and its form of a board: {', '.join(SITE_NAMES)}.",
     )
-    quick: bool = _switch("run", "A third of the time, and wider intervals.")
+    quick: bool = _switch("run", "A shorter run, which gives only a rough order.")
     budget: float | None = _option(
         None, _seconds, "run worst", "SECONDS", "How long to take, start to finish.",
         worst="How long to take. [default: 20]",

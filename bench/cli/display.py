@@ -13,7 +13,7 @@ from bench.progress import Progress
 if TYPE_CHECKING:
     from bench.results import schema
 
-_COMPILING = "Compiling with numba. This takes a while, but the result is cached for next time."
+_COMPILING = "Compiling with numba. This takes a while, but only the first time."
 
 
 def show_job(command: str, solvers: Sequence[str], options: Mapping[str, Any]) -> int:

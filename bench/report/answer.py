@@ -1,6 +1,5 @@
 """What a run found, in a sentence or two."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 from bench.formatting import join_with_and, list_first, percent, pluralise
@@ -23,7 +22,7 @@ def headline(result: Result) -> str:
     if versions := standings.history_versions(result):
         return _of_a_history(versions, times)
     if len(own) > 1:
-        return " ".join([_who_is_right(result), *_who_is_fastest(times)])
+        return " ".join([_who_is_right(result, times), *_who_is_fastest(times)])
     solver = next(iter(own or result.solvers), None)
     if solver is None or solver.verdict != "ok":
         return ""  # its own card says so
@@ -46,8 +45,10 @@ def _of_one_solver(result: Result, name: str, times: Times) -> str:
     return ""
 
 
-def _who_is_right(result: Result) -> str:
+def _who_is_right(result: Result, times: Times) -> str:
     judged = [solver for solver in result.solvers if solver.verdict != "unavailable"]
+    if times and not any(result.baseline in column for column in times.values()):
+        judged = [solver for solver in judged if solver.name != result.baseline or solver.failed]
     if failed := [solver.name for solver in judged if solver.failed]:
         right = len(judged) - len(failed)
         passed = f"{right} of {len(judged)} solvers passed the check"
@@ -142,7 +143,9 @@ def _speed(speedups: Speedups, baseline: str) -> str:
     if len(same) == len(speedups):
         return f"as fast as {baseline}, to within {percent(LEAST_EFFECT)}"
     if not (faster or slower):
-        return f"not clearly faster or slower than {baseline}{_bounds(speedups)}"
+        most = standings.most_difference(speedups.values())
+        bound = f": any difference is under {most}" if most else ""
+        return f"not clearly faster or slower than {baseline}{bound}"
 
     def scope(rows: Speedups) -> str:
         return "" if len(rows) == len(speedups) else f" {where(rows, list(speedups))}"
@@ -155,10 +158,3 @@ def _speed(speedups: Speedups, baseline: str) -> str:
         parts.append(f"{margin} slower{'' if faster else f' than {baseline}'}{scope(slower)}")
     rest = "; elsewhere it is not clearly different" * (len(faster | slower) < len(speedups))
     return ", but ".join(parts) + rest
-
-
-def _bounds(speedups: Speedups) -> str:
-    """What was ruled out, where no difference was shown."""
-    ends = [end for ratio in speedups.values() for end in ratio.interval()]
-    most = math.ceil(100 * (max(max(ends), 1 / min(ends)) - 1))
-    return f": any difference is under {most}%" if most < 100 else ""

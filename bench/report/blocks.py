@@ -15,6 +15,7 @@ class Column:
     numeric: bool = False
     whole: bool = False  # text that is never folded
     code: bool = False  # source text, which keeps its indent and is cut short, not folded
+    cropped: bool = False  # other text that is cut short
     narrowest: int = 14  # that folding may make it
     drop_order: int = 0  # in a narrow space the highest goes first, and 0 never does
 

@@ -9,6 +9,7 @@ from bench.results.schema import Result
 
 # A later start by less than this is not worth a word, and could be chance.
 _LEAST_START_UP_SECONDS = 0.05
+_FEW_SOLVERS = 6
 
 
 def untimed(result: Result) -> Iterator[str]:
@@ -58,6 +59,19 @@ def of_the_table(result: Result) -> Iterator[str]:
         yield f"{name} is left out{scope}: {first.reason.rstrip('.')}."
     if result.timings and not any(timing.speedup for timing in result.timings):
         yield f"There are no speed-ups, because the baseline, {result.baseline}, has no times."
+    if len(result.solvers) <= _FEW_SOLVERS:  # which leave room on the screen
+        yield from _builds(result)
+    programs = {timing.solver for timing in result.timings if timing.mode == "program"}
+    empty = [
+        f"{solver.name} {duration(solver.startup_seconds, 2)}"
+        for solver in result.solvers
+        if solver.name in programs and solver.startup_seconds
+    ]
+    if empty:
+        yield f"Times include start-up. An empty program takes: {list_first(empty, 4)}."
+
+
+def _builds(result: Result) -> Iterator[str]:
     built: dict[str, list[str]] = {}
     for solver in result.solvers:
         if solver.compiler and solver.verdict == "ok" and solver.subject is None:
@@ -68,11 +82,3 @@ def of_the_table(result: Result) -> Iterator[str]:
     if overheads and any(timing.mode == "call" for timing in result.timings):
         overhead = duration(min(overheads), 2)
         yield f"A call's time includes {overhead} that an empty function takes too."
-    programs = {timing.solver for timing in result.timings if timing.mode == "program"}
-    empty = [
-        f"{solver.name} {duration(solver.startup_seconds, 2)}"
-        for solver in result.solvers
-        if solver.name in programs and solver.startup_seconds
-    ]
-    if empty:
-        yield f"Times include start-up. An empty program takes: {list_first(empty, 4)}."

@@ -25,6 +25,11 @@ _COLUMNS = [
     Column("95% interval", numeric=True, drop_order=2),
     VERDICT,
 ]
+_METHOD = (
+    "The interval holds the change both with the least and with the most that the machine's own "
+    "change of speed could explain. A verdict needs all of it to be beyond "
+    f"{percent(LEAST_EFFECT_BETWEEN_RUNS)}, and more if the solver's source is the same."
+)
 _MOST_SOLVERS_NAMED = 2
 _ROUNDING, _NOTABLE_DRIFT = 0.002, 0.05
 
@@ -37,7 +42,7 @@ def comparison_blocks(found: Changes, gate: Gate | None, *, full: bool = False) 
     elif not found.incomparable:
         yield Paragraph("The runs have no timed row in common, so nothing was compared.", "bad")
     if listed := found.changes if full else changed:
-        notes = [*_drift(listed), *[_method(len(listed))] * full]
+        notes = [*_drift(listed), *[_METHOD] * full]
         columns = _COLUMNS if full else _COLUMNS[:-2]
         rows = [_row(change)[: len(columns)] for change in listed]
         yield Table("Time per board", columns, rows, notes, needs_title=False)
@@ -160,17 +165,6 @@ def _described(path: str, result: Result) -> str:
     own = [s for s in result.solvers if s.source and s.source_hash][:2]
     versions = (f"{solver.name} ({source_version(solver)})" for solver in own)
     return ", ".join(filter(None, [path, result.created, *versions]))
-
-
-def _method(rows: int) -> str:
-    method = (
-        "The interval holds the change both with the least and with the most that the machine's "
-        "own change of speed could explain. A verdict of faster or slower needs all "
-        f"of it to be beyond {percent(LEAST_EFFECT_BETWEEN_RUNS)}."
-    )
-    if rows >= 10:
-        method += " Among so many rows, one may get there by chance; --fail-over allows for that."
-    return method
 
 
 def _differences(found: Changes) -> Iterator[str]:

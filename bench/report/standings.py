@@ -1,5 +1,6 @@
 """Who is ahead in each workload of a run, and the words for where that is and by how much."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -56,7 +57,8 @@ def history_versions(result: Result) -> list[SolverResult]:
 
 def challenger(result: Result) -> str | None:
     """The one solver that was timed beside the baseline, if there is only one."""
-    names = {timing.solver for timing in result.timings} - {result.baseline}
+    names = {timing.solver for timing in result.timings} | {row.solver for row in result.left_out}
+    names.discard(str(result.baseline))
     return names.pop() if len(names) == 1 and not history_versions(result) else None
 
 
@@ -75,14 +77,29 @@ def time_text(timing: Timing) -> str:
 
 
 def multiple_text(ratio: Ratio) -> str:
-    """A speed-up, with no more digits than are known."""
-    digits = known_digits(ratio.value, ratio.half_width())
-    return multiple(ratio.value, max(digits, 2 if 0.5 < ratio.value < 2 else 1))
+    return multiple(ratio.value, _digits(ratio))
+
+
+def _digits(ratio: Ratio) -> int:
+    """No more digits than are known of a speed-up, but enough to tell it from 1."""
+    return max(known_digits(ratio.value, ratio.half_width()), 2 if 0.5 < ratio.value < 2 else 1)
+
+
+def most_difference(ratios: Iterable[Ratio]) -> str | None:
+    """The largest difference that the intervals allow, or None if that says nothing."""
+    ends = [end for ratio in ratios for end in ratio.interval()]
+    most = math.ceil(100 * (max(max(ends), 1 / min(ends)) - 1))
+    return f"{most}%" if most < 100 else None
 
 
 def range_text(ratios: Iterable[Ratio], between: str = " to ") -> str:
+    """The least and the greatest of some speed-ups. Only one near 1 needs a third digit."""
     ordered = sorted(ratios, key=lambda ratio: ratio.value)
-    return between.join(dict.fromkeys(map(multiple_text, [ordered[0], ordered[-1]])))
+    ends = (
+        multiple(end.value, min(_digits(end), 3 if end.value < 1.25 else 2))
+        for end in (ordered[0], ordered[-1])
+    )
+    return between.join(dict.fromkeys(ends))
 
 
 def where(places: Iterable[WorkloadKey], among: Sequence[WorkloadKey] = ()) -> str:

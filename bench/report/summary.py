@@ -13,7 +13,7 @@ from bench.report.standings import Times, multiple_text, range_text
 from bench.results.schema import Result, SolverResult, Timing
 from bench.stats import gate
 from bench.stats.ranking import speedup_between
-from bench.stats.ratio import ENOUGH_BOARDS
+from bench.stats.ratio import ENOUGH_BOARDS, Ratio
 
 _MISSING = {
     "max-cells": "too big",
@@ -32,7 +32,6 @@ _MEANINGS = {
 }
 _GATE_WORDS = {"within": "holds", "slower": "slower", "undecided": "undecided"}
 _MANY_SOLVERS = 12  # with so many, a screen has no line to spare
-_LINE_WIDTH, _TIME_WIDTH = 80, 9  # what a commit's subject is shortened by
 
 Row = list[str]
 
@@ -91,17 +90,29 @@ def _headings(workloads: Sequence[WorkloadKey]) -> Iterator[Column]:
 
 def _against_the_baseline(result: Result, name: str, times: Times) -> Iterator[Row]:
     """The lines under one solver and its baseline."""
-    pairs = [(column.get(name), column.get(str(result.baseline))) for column in times.values()]
-    owns = [own if baseline else None for own, baseline in pairs]
-    yield ["speed-up", *(multiple_text(speedup_between(a, b)) if a and b else "" for a, b in pairs)]
+    owns = [column.get(name) for column in times.values()]
+    baselines = [column.get(str(result.baseline)) for column in times.values()]
+    ratios = [a and b and speedup_between(a, b) for a, b in zip(owns, baselines, strict=True)]
     if result.fail_over is None:
-        words = [(own and own.versus_baseline) or "" for own in owns]
-        yield ["verdict", *(word.replace("inconclusive", "unclear") for word in words)]
+        words = [
+            ratio.judge().replace("inconclusive", "unclear") if ratio else "" for ratio in ratios
+        ]
+        yield ["verdict", *words]
+        yield ["by", *(_margin(ratio) if ratio else "" for ratio in ratios)]
     else:
         decisions = gate.against_baseline(result, result.fail_over).decisions()
         by_row = {workload(timing): _GATE_WORDS[decision] for (timing, _), decision in decisions}
+        yield ["speed-up", *(multiple_text(ratio) if ratio else "" for ratio in ratios)]
         yield ["gate", *(by_row.get(each, "") for each in times)]
-    yield ["boards timed", *(f"{own.boards:,}" if own and own.boards else "" for own, _ in pairs)]
+    yield ["boards timed", *(f"{own.boards:,}" if own and own.boards else "" for own in owns)]
+
+
+def _margin(ratio: Ratio) -> str:
+    """By how much a solver is faster or slower, or else the most that it could be."""
+    if ratio.judge() in ("faster", "slower"):
+        return multiple_text(ratio if ratio.value > 1 else ratio.inverse())
+    most = standings.most_difference([ratio])
+    return f"<{most}" if most else ""
 
 
 def _margins(result: Result, times: Times, leads: list[standings.Lead | None]) -> Iterator[Row]:
@@ -133,15 +144,13 @@ def _as_a_history(
         version.name: str(version.verdict) for version in versions if version.verdict != "ok"
     }
     changes |= {new: _change(old, new, times) for old, new in pairwise(timed)}
-    change_width = max(map(len, ["one before", *changes.values()]))
-    room = max(24, _LINE_WIDTH - _TIME_WIDTH * len(times) - change_width - 4)
-    titles = {}
-    for version in versions:
-        title = f"{version.name.rpartition('@')[2]} {version.subject}"
-        titles[version.name] = title if len(title) <= room else shorten(title, room - 3)
+    titles = {
+        version.name: f"{version.name.rpartition('@')[2]} {shorten(str(version.subject), 50)}"
+        for version in versions
+    }
     return (
         [
-            Column(columns[0].name, whole=True),
+            Column(columns[0].name, cropped=True, narrowest=18),
             *columns[1:],
             Column("against the\none before", whole=True),
         ],

@@ -21,17 +21,22 @@ class Change:
     new: Timing
     speedup: Ratio | None  # None if a file has no raw samples
     drift: float = 1  # the factor by which the machine surely made the new time longer
+    confidence: float = 0.95  # that a verdict needs
 
     @property
     def judgement(self) -> Judgement:
-        return self.speedup.judge(LEAST_EFFECT_BETWEEN_RUNS) if self.speedup else "inconclusive"
+        if self.speedup is None:
+            return "inconclusive"
+        return self.speedup.judge(LEAST_EFFECT_BETWEEN_RUNS, self.confidence)
 
     @property
     def least_seen(self) -> float | None:
         """About how large a change of time, as a share, would have been shown in this row."""
         if self.speedup is None:
             return None
-        return (1 + LEAST_EFFECT_BETWEEN_RUNS) * math.exp(self.speedup.half_width()) - 1
+        return (1 + LEAST_EFFECT_BETWEEN_RUNS) * math.exp(
+            self.speedup.half_width(self.confidence)
+        ) - 1
 
 
 @dataclass(frozen=True, repr=False)
@@ -46,19 +51,27 @@ class Changes:
 
 
 def compare_runs(old: Result, new: Result) -> Changes:
+    """Rows of a solver whose source is the same share one 5% chance of a false verdict."""
     before, after = (
         {(t.solver, t.mode, t.family, t.cells): t for t in result.timings} for result in (old, new)
     )
     other_cases = [
         key for key in after if key in before and _differ_in_cases(before[key], after[key])
     ]
+    common = [key for key in after if key in before and key not in other_cases]
+    hashes = {solver.name: solver.source_hash for solver in old.solvers if solver.source_hash}
+    edited = {
+        s.name
+        for s in new.solvers
+        if s.source_hash and hashes.get(s.name, s.source_hash) != s.source_hash
+    }
+    shared_confidence = 1 - 0.05 / max(1, sum(key[0] not in edited for key in common))
     return Changes(
         old,
         new,
         changes=[
-            _change(before[key], after[key])
-            for key in after
-            if key in before and key not in other_cases
+            _change(before[key], after[key], 0.95 if key[0] in edited else shared_confidence)
+            for key in common
         ],
         only_old=[before[key] for key in before if key not in after],
         only_new=[after[key] for key in after if key not in before],
@@ -72,12 +85,12 @@ def _differ_in_cases(old: Timing, new: Timing) -> bool:
     return new.family == "cases" and len(hashes) > 1
 
 
-def _change(old: Timing, new: Timing) -> Change:
+def _change(old: Timing, new: Timing, confidence: float) -> Change:
     if old.samples is None or new.samples is None:
         return Change(old, new, None)
     measured = old.seconds_per_board / new.seconds_per_board
     speedup = change_between(old.samples, new.samples, measured)
-    return Change(old, new, speedup, sure_drift(old.samples, new.samples))
+    return Change(old, new, speedup, sure_drift(old.samples, new.samples), confidence)
 
 
 def change_between(old: Samples, new: Samples, measured: float) -> Ratio:

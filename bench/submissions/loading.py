@@ -2,6 +2,7 @@
 
 import re
 import sys
+import threading
 from collections.abc import Iterator, Set
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -44,6 +45,8 @@ from generators import Batch, Board
 _JUDGES_STACK = 256 * 2**20
 _OF_A_RUNTIME = ("/proc/", "/sys/", "/dev/shm/", "/tmp/hsperfdata")  # which does without them
 _LIBRARY = re.compile(r"(?m)^\s*(?:import|from)\s+(numpy|scipy|numba|pandas)\b")
+
+_ONE_EMPTY_PROGRAM = threading.Lock()  # at a time, since they are held to the same core
 
 
 def load_solver(solver: Solver, workspace: Workspace, limits: Limits) -> LoadedSolver:
@@ -205,7 +208,7 @@ class ProgramStopwatch:
     def start(self, warm_up: Batch, cores: Set[int], group: int) -> Startup:
         self._runner.stop()
         self._runner.launcher.cores = cores
-        with suppress(CannotRun):
+        with suppress(CannotRun), _ONE_EMPTY_PROGRAM:
             if empty := self._loaded.run_empty_program(cores):
                 return Startup(empty.seconds or None)
         return Startup()

@@ -159,12 +159,12 @@ class Sampler:
         return math.inf if outcome.fault else outcome.seconds_outside
 
     def startup(self, name: str) -> Startup:
-        """What it usually took to start this solver's processes."""
+        """What it took to start this solver. Several start at once, so the least time counts."""
         starts = list(self.startups.get(name, []))
         seconds = [each.seconds for each in starts if each.seconds is not None]
         sizes = [each.bytes for each in starts if each.bytes is not None]
         return Startup(
-            statistics.median(seconds) if seconds else None,
+            min(seconds, default=None),
             statistics.median_low(sizes) if sizes else None,
             min(filter(None, (each.overhead_seconds for each in starts)), default=None),
         )

@@ -18,7 +18,7 @@ SIZES = (10**4, 10**6)
 
 def ratio(timing, against):
     found = speedup(timing.samples, against.samples)
-    return "{}x ({}-{})".format(*map(figure, (found.value, *found.interval())))
+    return "{}× ({}-{})".format(*map(figure, (found.value, *found.interval())))
 
 
 def main(revision="ba014ba"):

@@ -183,8 +183,8 @@ class _TerminalWriter:
             drawn.add_column(
                 Text(column.name + "\n" * (lines - column.name.count("\n"))),
                 justify="right" if column.numeric else "left",
-                no_wrap=column.code or not column.folds,
-                overflow="crop" if column.code else "fold",
+                no_wrap=column.code or column.cropped or not column.folds,
+                overflow="crop" if column.code or column.cropped else "fold",
                 max_width=width,
             )
         for place, row in enumerate(table.rows):

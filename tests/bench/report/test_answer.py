@@ -58,13 +58,13 @@ def prose(report):
 @pytest.mark.parametrize(
     ("speedups", "said"),
     [
-        ([1.8, 2.4], "1.80× to 2.40× as fast as base."),
-        ([0.5, 0.5], "2.00× slower than base."),
+        ([1.8, 2.4], "1.8× to 2.4× as fast as base."),
+        ([0.5, 0.5], "2.0× slower than base."),
         ([1, 1], "as fast as base, to within 2%."),
         ([1.02], "not clearly faster or slower than base: any difference is under 3%."),
         (
             [2, 0.5, 0.5],
-            "2.00× as fast as base at 100 cells, but 2.00× slower at 10,000 and 100,000 cells.",
+            "2.0× as fast as base at 100 cells, but 2.0× slower at 10,000 and 100,000 cells.",
         ),
     ],
 )
@@ -76,19 +76,19 @@ def test_one_solvers_answer(speedups, said):
 @pytest.mark.parametrize(
     ("a", "b", "said"),
     [
-        ([8], [2], "a is the fastest, 4.00× as fast as b."),
-        ([8, 3], [2, 0.5], "a is the fastest everywhere, 3.00× to 4.00× as fast as the runner-up."),
+        ([8], [2], "a is the fastest, 4.0× as fast as b."),
+        ([8, 3], [2, 0.5], "a is the fastest everywhere, 3.0× to 4.0× as fast as the runner-up."),
         ([3], [3], "are too close to call."),
         (
             [8, 2, 3],
             [2, 6, 3],
-            "The fastest is a at 100 cells (by 4.00×) and b at 10,000 cells (by 3.00×).",
+            "The fastest is a at 100 cells (by 4.0×) and b at 10,000 cells (by 3.0×).",
         ),
         ([8, 2, 3], [2, 6, 3], "are too close to call at 100,000 cells."),
         (
             [2, 2, 2, 2, 8, 8],
             [4] * 6,
-            "The fastest is a in batches (by 2.00×) and b elsewhere (by 2.00×).",
+            "The fastest is a in batches (by 2.0×) and b elsewhere (by 2.0×).",
         ),
     ],
 )
@@ -98,7 +98,7 @@ def test_the_answer_names_each_winner_and_its_margin(a, b, said):
 
 def test_programs_are_compared_with_each_other_and_not_with_a_function():
     run = run_of({"c": [0.03], "py": [0.001]}, 1e-4, workloads=[("program", "uniform", 100)])
-    assert answer.headline(run).endswith("c is the fastest, 30.0× as fast as py.")
+    assert answer.headline(run).endswith("c is the fastest, 30× as fast as py.")
     assert "base" not in str(run)
 
 
@@ -129,7 +129,9 @@ def test_a_run_fits_a_screen(solvers, noise, width):
 
 
 def test_a_verdict_on_few_boards_says_how_many():
-    assert "verdict faster boards timed 40" in prose(run_of({"mine": [1.85]}, boards=4))
+    assert "verdict faster by 1.85× boards timed 40" in prose(
+        run_of({"mine": [1.85]}, 1e-4, boards=4)
+    )
     assert "Wins rest on 40 boards." in prose(run_of({"a": [4], "b": [2]}, boards=4))
 
 
@@ -140,7 +142,7 @@ def test_every_format_warns_of_noise(form):
     assert "The machine is noisy." in str(run)
 
 
-@pytest.mark.parametrize(("encoding", "said"), [("ascii", "2.00x"), ("utf-8", "2.00×")])
+@pytest.mark.parametrize(("encoding", "said"), [("ascii", "2.0x"), ("utf-8", "2.0×")])
 def test_signs_follow_the_outputs_encoding(encoding, said):
     with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding)):
         assert said.encode(encoding) in str(run_of({"mine": [2]}, 1e-4)).encode(encoding)
@@ -161,6 +163,34 @@ def test_a_comparison_opens_with_what_changed_and_lists_only_that():
     assert (short.count(" cells"), "base" in short.partition("Old:")[0]) == (2, False)
     assert full.count("base 10") == 2
     assert prose(api.compare(old, old)).startswith("Nothing clearly changed: a change of about 3%")
+
+
+@pytest.mark.parametrize("wobble", [0.001, 0.3])
+@pytest.mark.parametrize("machine", [0.5, 0.7, 0.9, 1.3])
+def test_a_change_never_contradicts_the_two_times_beside_it(machine, wobble):
+    def on_a_machine(run, factor):
+        speeds = factor * np.random.default_rng(0).lognormal(0, wobble, (10, 1))
+        timings = []
+        for timing in run.timings:
+            seconds, yardstick = (
+                speeds * getattr(timing.samples, name) for name in ("seconds", "yardstick")
+            )
+            samples = replace(
+                timing.samples, seconds=seconds.tolist(), yardstick=yardstick.tolist()
+            )
+            timings.append(replace(timing, samples=samples, seconds_per_board=seconds.mean()))
+        return replace(run, timings=timings)
+
+    old, new = (
+        on_a_machine(run_of({"mine": [2]}), 1),
+        on_a_machine(run_of({"mine": [1.6]}), machine),
+    )
+    said = str(api.compare(old, new, full=True))
+    before, after, change = map(
+        float, re.search(r"mine .* (\S+) µs +(\S+) µs +(\S+)%", said).groups()
+    )
+    assert 0 <= change <= 26 and change * (after - before) >= 0
+    assert change > 10 or wobble < 0.1
 
 
 @pytest.mark.parametrize(
@@ -197,8 +227,8 @@ def test_a_history_keeps_its_order_and_a_failed_version_is_a_row():
     solvers = [run.solvers[0], failed, *run.solvers[1:3]]
     versions = [replace(each, subject=f"Step {n}") for n, each in enumerate(solvers)]
     run = replace(run, solvers=[*versions, run.solvers[3]])
-    assert "The last of them, m@4, is 2.00× as fast as m@v1." in answer.headline(run)
-    assert re.search(r"3 Step 2 .* 4.00× faster\n4 Step 3 .* 2.00× slower\n", str(run))
+    assert "The last of them, m@4, is 2.0× as fast as m@v1." in answer.headline(run)
+    assert re.search(r"3 Step 2 .* 4.0× faster\n4 Step 3 .* 2.0× slower\n", str(run))
     for text in str(run), chart.render_svg(run).decode():
         places = [text.index(f"Step {n}") for n in range(4)]
         assert (places, "compile" in text, "oops" in text) == (sorted(places), True, False)

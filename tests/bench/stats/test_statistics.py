@@ -9,11 +9,11 @@ from bench.stats import compare, ratio
 from bench.stats.ranking import ranks
 
 
-def simulate_rounds(seed, *factors, drift=1, feels=1, clock=1, rounds=60, of=0):
+def simulate_rounds(seed, *factors, drift=1, feels=1, clock=1, wobble=0.2, rounds=60, of=0):
     """Each round has new boards, a process lasts for six, and `factors` may differ by round."""
     random, processes = np.random.default_rng(seed), np.arange(rounds) // 6
     cost = np.random.default_rng([of, 1]).lognormal(0, 0.1, rounds)
-    machine = drift * random.lognormal(0, 0.2, rounds)
+    machine = drift * random.lognormal(0, wobble, rounds)
 
     def noisy(cost, feels=1):
         luck = random.lognormal(0, 0.015, rounds)[processes] * random.lognormal(0, 0.04, rounds)
@@ -105,22 +105,23 @@ def test_intervals_cover_however_few_the_processes(processes, luck):
 
 
 @pytest.mark.parametrize("drift", [0.5, 0.9, 1.3])
-def test_a_comparison_spans_the_change_as_corrected_and_as_measured(drift):
-    (old,), (new,) = simulate_rounds(1, 1), simulate_rounds(2, 1.25, drift=drift)
-    low, high = change_between(old, new).interval()
-    assert low < min(0.8, np.mean(old.seconds) / np.mean(new.seconds))
-    assert high > max(0.8, np.mean(old.seconds) / np.mean(new.seconds))
+def test_only_a_drift_that_the_runs_own_rounds_have_seen_is_sure(drift):
+    def sure(**machine):
+        (old,), (new,) = (
+            simulate_rounds(1, 1, **machine),
+            simulate_rounds(2, 1, drift=drift, **machine),
+        )
+        return np.log(compare.sure_drift(old, new)) / np.log(
+            np.mean(new.yardstick) / np.mean(old.yardstick)
+        )
+
+    assert 0.6 < sure() <= 1
+    assert 0.25 < sure(feels=0.5) < 0.5
+    assert sure(wobble=0.005) < 0.1
 
 
 def test_rows_that_cannot_be_told_apart_share_a_rank():
     assert ranks(simulate_rounds(1, 0.5, 1, 1, 2)) == [1, 2, 2, 4]
-
-
-@pytest.mark.parametrize("drift", [0.5, 0.7, 0.9, 1.3, 2])
-def test_a_change_never_contradicts_the_two_times(drift):
-    (old,), (new,) = simulate_rounds(1, 1), simulate_rounds(2, 1.25, drift=drift)
-    measured = np.log(np.mean(old.seconds) / np.mean(new.seconds))
-    assert 0 <= change_between(old, new).log / measured <= 1 + 1e-9
 
 
 def test_files_from_version_1_0_compare_much_as_they_did(data):
