@@ -100,7 +100,7 @@ def gather_evidence(
         )
     if excused := sum(swept.excused for swept in evidence.sweeps):
         evidence.remarks.append(Remark("excused", excused))
-    if plan.boards is None and any(swept.out_of_time for swept in evidence.sweeps):
+    if plan.boards is None and evidence.sweeps[0].out_of_time:
         evidence.remarks.append(Remark("slow"))
     return evidence
 

@@ -99,8 +99,9 @@ def _twins(solvers: Sequence[Solver], baseline: str, was_chosen: bool) -> Iterat
     """Point out the solvers that would be raced against their own source."""
     by_source: dict[object, list[str]] = {}
     for solver in solvers:
-        if solver.digest:
-            source = solver.digest, solver.function, solver.pickled
+        if snapshot := solver.snapshot:  # a package's empty frame is no part of the solver
+            files = [content for name, content in snapshot.files.items() if name != "__init__.py"]
+            source = frozenset(files), snapshot.text, solver.function, solver.pickled
             by_source.setdefault(source, []).append(solver.name)
     for names in by_source.values():
         if len(names) > 1:

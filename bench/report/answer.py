@@ -1,5 +1,6 @@
 """What a run found, in a sentence or two."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from bench.formatting import join_with_and, list_first, percent, pluralise
@@ -37,7 +38,7 @@ def _of_one_solver(result: Result, name: str, times: Times) -> str:
     if speedups := _speedups(name, baseline, times):
         is_faster = all(ratio.judge() == "faster" for ratio in speedups.values())
         if limit is None or is_faster or gate.against_baseline(result, limit).verdict != "passes":
-            return _speed(speedups, baseline)
+            return _speed(speedups, baseline, list(times))
         return f"no more than {percent(max(limit, LEAST_EFFECT))} slower than {baseline}"
     rows = [column[name] for column in times.values() if name in column]
     if len(rows) == 1 and rows[0].mode == "program":
@@ -55,22 +56,23 @@ def _who_is_right(result: Result, times: Times) -> str:
         return f"{passed}, and {list_first(failed, 4)} failed."
     counts = {solver.boards for solver in judged}
     at_least = "at least " * (len(counts) > 1)
-    return f"All {len(judged)} solvers are right on {at_least}{pluralise(min(counts), 'board')}."
+    everyone = "Both" if len(judged) == 2 else f"All {len(judged)}"
+    return f"{everyone} solvers are right on {at_least}{pluralise(min(counts), 'board')}."
 
 
 def _who_is_fastest(times: Times) -> Iterator[str]:
     """Solvers that are called in process are compared with each other, and so are programs."""
-    leads = [lead for lead in map(standings.lead, times.values()) if lead]
-    called = [lead for lead in leads if lead.first.mode != "program"]
-    programs = [lead for lead in leads if lead.first.mode == "program"]
-    is_mixed = len({mode == "program" for mode, _, _ in times}) > 1
+    programs = {each: column for each, column in times.items() if each[0] == "program"}
+    called = {each: column for each, column in times.items() if each not in programs}
     for among, kind in (called, "in process"), (programs, "as programs"):
-        yield from _winners(among, f"Of those that run {kind}, " * is_mixed)
-        yield from _ties(among)
+        leads = [lead for lead in map(standings.lead, among.values()) if lead]
+        opening = f"Of those that run {kind}, " if called and programs else ""
+        for sentence in [*_winners(leads, list(among)), *_ties(leads, list(among))]:
+            yield f"{opening}{sentence}" if opening else re.sub("^the ", "The ", sentence)
+            opening = ""
 
 
-def _winners(leads: Sequence[Lead], opening: str) -> Iterator[str]:
-    places = [workload(lead.first) for lead in leads]
+def _winners(leads: Sequence[Lead], places: Sequence[WorkloadKey]) -> Iterator[str]:
     wins: dict[str, list[Lead]] = {}
     for lead in leads:
         if lead.is_clear:
@@ -84,36 +86,41 @@ def _winners(leads: Sequence[Lead], opening: str) -> Iterator[str]:
     if len(wins) == 1:
         ((name, won),) = wins.items()
         seconds = {lead.second.solver for lead in won}
-        scope = place(won, "on most workloads") if len(won) < len(leads) else "everywhere"
-        scope = f" {scope}" * (len(leads) > 1)
+        scope = (
+            place(won, f"on {len(won)} of {len(places)} workloads")
+            if len(won) < len(places)
+            else "everywhere"
+        )
+        scope = f" {scope}" * (len(places) > 1)
         margin = range_text(lead.margin for lead in won)
         runner_up = seconds.pop() if len(seconds) == 1 else "the runner-up"
-        yield f"{opening}{name} is the fastest{scope}, {margin} as fast as {runner_up}."
+        yield f"{name} is the fastest{scope}, {margin} as fast as {runner_up}."
     elif wins:
         named = sorted(wins.items(), key=lambda item: -len(item[1]))[:_MOST_WINNERS_NAMED]
-        is_whole = sum(len(won) for _, won in named) == len(leads)
+        is_whole = sum(len(won) for _, won in named) == len(places)
         parts = [
             f"{name} {place(won, 'elsewhere' if is_whole else f'on {len(won)} workloads')} "
             f"(by {range_text(lead.margin for lead in won)})"
             for name, won in sorted(named, key=lambda item: len(item[1]) > 2)
         ]
-        yield f"{opening}{'the' if opening else 'The'} fastest is {join_with_and(parts)}."
+        yield f"the fastest is {join_with_and(parts)}."
 
 
-def _ties(leads: Sequence[Lead]) -> Iterator[str]:
+def _ties(leads: Sequence[Lead], places: Sequence[WorkloadKey]) -> Iterator[str]:
     if not (ties := [lead for lead in leads if not lead.is_clear]):
         return
-    places = [workload(lead.first) for lead in leads]
-    names = list(dict.fromkeys(t.solver for lead in ties for t in (lead.first, lead.second)))
-    who = join_with_and(names) if len(names) <= 3 else "The two fastest"
     scope = ""
-    if len(ties) < len(leads):
+    if len(ties) < len(places):
+        is_the_rest = len(ties) > 2 and len(leads) == len(places)
         scope = (
-            f" {where((workload(t.first) for t in ties), places)}"
-            if len(ties) < 3
-            else " elsewhere"
+            " elsewhere" if is_the_rest else f" {where((workload(t.first) for t in ties), places)}"
         )
-    yield f"{who} are too close to call{scope}."
+    names = list(dict.fromkeys(t.solver for lead in ties for t in (lead.first, lead.second)))
+    if not all(lead.is_close for lead in ties):
+        yield f"the samples are too few or too noisy to name a winner{scope}."
+    else:
+        who = join_with_and(names) if len(names) <= 3 else "the two fastest"
+        yield f"{who} are too close to call{scope}."
 
 
 def _of_a_history(versions: Sequence[SolverResult], times: Times) -> str:
@@ -123,7 +130,11 @@ def _of_a_history(versions: Sequence[SolverResult], times: Times) -> str:
         return told
     first, last = right[0].name, right[-1].name
     speedups = _speedups(last, first, times)
-    return f"{told} The last of them, {last}, is {_speed(speedups, first)}." if speedups else told
+    return (
+        f"{told} The last of them, {last}, is {_speed(speedups, first, list(times))}."
+        if speedups
+        else told
+    )
 
 
 def _speedups(name: str, other: str, times: Times) -> Speedups:
@@ -134,7 +145,7 @@ def _speedups(name: str, other: str, times: Times) -> Speedups:
     }
 
 
-def _speed(speedups: Speedups, baseline: str) -> str:
+def _speed(speedups: Speedups, baseline: str, places: Sequence[WorkloadKey]) -> str:
     """The end of a sentence that begins "It is"."""
     faster, slower, same = (
         {each: ratio for each, ratio in speedups.items() if ratio.judge() == verdict}
@@ -148,7 +159,7 @@ def _speed(speedups: Speedups, baseline: str) -> str:
         return f"not clearly faster or slower than {baseline}{bound}"
 
     def scope(rows: Speedups) -> str:
-        return "" if len(rows) == len(speedups) else f" {where(rows, list(speedups))}"
+        return "" if len(rows) == len(places) else f" {where(rows, places)}"
 
     parts = (
         [f"{range_text(faster.values())} as fast as {baseline}{scope(faster)}"] if faster else []

@@ -16,12 +16,20 @@ Times = dict[WorkloadKey, dict[str, Timing]]  # each workload's, by solver
 
 @dataclass(frozen=True)
 class Lead:
-    """The two lowest times of a workload."""
+    """The lowest time of a workload, and its nearest rival."""
 
     first: Timing
-    second: Timing
+    second: Timing  # the next lowest, or any that is not clearly slower
     margin: Ratio
-    is_clear: bool  # the first is clearly faster than every other row
+
+    @property
+    def is_clear(self) -> bool:
+        return self.margin.judge() == "faster"
+
+    @property
+    def is_close(self) -> bool:
+        """Whether it is unclear because the gap is small, and not for want of samples."""
+        return not self.is_clear and most_difference([self.margin]) is not None
 
 
 def by_workload(result: Result) -> Times:
@@ -66,8 +74,8 @@ def lead(column: dict[str, Timing]) -> Lead | None:
     if len(column) < 2:
         return None
     first, *others = sorted(column.values(), key=lambda timing: timing.seconds_per_board)
-    margins = [speedup_between(first, other) for other in others]
-    return Lead(first, others[0], margins[0], all(each.judge() == "faster" for each in margins))
+    leads = [Lead(first, other, speedup_between(first, other)) for other in others]
+    return next((each for each in leads if not each.is_clear), leads[0])
 
 
 def time_text(timing: Timing) -> str:
@@ -77,12 +85,10 @@ def time_text(timing: Timing) -> str:
 
 
 def multiple_text(ratio: Ratio) -> str:
-    return multiple(ratio.value, _digits(ratio))
-
-
-def _digits(ratio: Ratio) -> int:
-    """No more digits than are known of a speed-up, but enough to tell it from 1."""
-    return max(known_digits(ratio.value, ratio.half_width()), 2 if 0.5 < ratio.value < 2 else 1)
+    """A speed-up, with no more digits than are known. One near 1 needs more than the others."""
+    fewest, most = (2, 3) if 0.8 < ratio.value < 1.5 else (1 + (0.5 < ratio.value < 2), 2)
+    digits = known_digits(ratio.value, ratio.half_width())
+    return multiple(ratio.value, min(max(digits, fewest), most))
 
 
 def most_difference(ratios: Iterable[Ratio]) -> str | None:
@@ -93,13 +99,9 @@ def most_difference(ratios: Iterable[Ratio]) -> str | None:
 
 
 def range_text(ratios: Iterable[Ratio], between: str = " to ") -> str:
-    """The least and the greatest of some speed-ups. Only one near 1 needs a third digit."""
+    """The least and the greatest of some speed-ups."""
     ordered = sorted(ratios, key=lambda ratio: ratio.value)
-    ends = (
-        multiple(end.value, min(_digits(end), 3 if end.value < 1.25 else 2))
-        for end in (ordered[0], ordered[-1])
-    )
-    return between.join(dict.fromkeys(ends))
+    return between.join(dict.fromkeys(map(multiple_text, [ordered[0], ordered[-1]])))
 
 
 def where(places: Iterable[WorkloadKey], among: Sequence[WorkloadKey] = ()) -> str:
@@ -110,7 +112,10 @@ def where(places: Iterable[WorkloadKey], among: Sequence[WorkloadKey] = ()) -> s
     phrases = []
     for (mode, family), sizes in kinds.items():
         kind = {"uniform": "", "cases": "on your cases"}.get(family, f"on {family} boards")
-        kind = " ".join(filter(None, ["in batches" * (mode == "batch"), kind]))
+        if mode == "batch":
+            kind = f"in batches {kind}".strip()
+        elif kind and mode == "call" and any(each[:2] == ("batch", family) for each in among):
+            kind = f"in single calls {kind}"
         cells_text = f"{join_with_and([f'{cells:,}' for cells in sizes])} cells"
         is_all = sum(each[:2] == (mode, family) for each in among) == len(sizes)
         phrases.append(kind if kind and is_all else f"{kind} at {cells_text}".strip())

@@ -27,7 +27,7 @@ _MEANINGS = {
     "local": "short jumps",
     "sparse": "at most 30 jumps",
     "mix": "all families in turn",
-    "batch": "many boards in one call",
+    "batch": "many boards a call",
     "program": "a new process for each board",
 }
 _GATE_WORDS = {"within": "holds", "slower": "slower", "undecided": "undecided"}
@@ -85,7 +85,8 @@ def _headings(workloads: Sequence[WorkloadKey]) -> Iterator[Column]:
     """The size, and under it whatever sets the workload apart from calls on uniform boards."""
     for at, (mode, family, cells) in enumerate(workloads):
         words = [word for word in (family, mode) if word not in ("uniform", "call")]
-        yield Column("\n".join([f"{cells:,}{'' if at else ' cells'}", *words]), numeric=True)
+        size = f"{cells:,}{'' if at else ' cells'}"
+        yield Column("\n".join([size, *words]).replace("batch", "batched"), numeric=True)
 
 
 def _against_the_baseline(result: Result, name: str, times: Times) -> Iterator[Row]:
@@ -119,7 +120,7 @@ def _margins(result: Result, times: Times, leads: list[standings.Lead | None]) -
     """The lines under several solvers."""
     yield [
         "fastest vs next",
-        *((multiple_text(it.margin) if it.is_clear else "close") if it else "" for it in leads),
+        *(_lead_text(it) if it else "" for it in leads),
     ]
     baselines = [column.get(str(result.baseline)) for column in times.values()]
     has_room = max(map(len, times.values())) < _MANY_SOLVERS
@@ -133,6 +134,10 @@ def _margins(result: Result, times: Times, leads: list[standings.Lead | None]) -
                 for it, baseline in zip(leads, baselines, strict=True)
             ),
         ]
+
+
+def _lead_text(lead: standings.Lead) -> str:
+    return multiple_text(lead.margin) if lead.is_clear else "close" if lead.is_close else "unclear"
 
 
 def _as_a_history(
@@ -184,7 +189,11 @@ def _lag(name: str, times: Times) -> tuple[int, float]:
 
 def _glossary(workloads: Sequence[WorkloadKey]) -> Iterator[str]:
     words = {word for mode, family, _ in workloads for word in (mode, family)}
-    return (f"{word}: {meaning}." for word, meaning in _MEANINGS.items() if word in words)
+    return (
+        f"{word.replace('batch', 'batched')}: {meaning}."
+        for word, meaning in _MEANINGS.items()
+        if word in words
+    )
 
 
 def _fewest_boards(leads: list[standings.Lead | None]) -> Iterator[str]:
@@ -192,4 +201,4 @@ def _fewest_boards(leads: list[standings.Lead | None]) -> Iterator[str]:
     winners: list[Timing] = [it.first for it in leads if it and it.is_clear]
     counts = [each.boards for each in winners if each.boards and each.family != "cases"]
     if counts and min(counts) < ENOUGH_BOARDS:
-        yield f"Wins rest on {min(counts):,}{'+' * (len(set(counts)) > 1)} boards."
+        yield f"Winners timed on {min(counts):,}{'+' * (len(set(counts)) > 1)} boards."

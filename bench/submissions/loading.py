@@ -172,7 +172,11 @@ class LoadedProgram:
             return None
         with closing(self._program.launcher(self._empty)) as launcher:
             launcher.cores = cores
-            return self._program.run(launcher, [Board.from_jumps({})], self.limits)
+            # The first run of a new launcher is slower than the runs that are timed.
+            runs = [
+                self._program.run(launcher, [Board.from_jumps({})], self.limits) for _ in range(2)
+            ]
+            return min(runs, key=lambda run: run.seconds)
 
     def stop(self) -> None:
         for runner in self.runners.values():

@@ -7,6 +7,7 @@ _USUAL_SECONDS, _QUICK_SECONDS = 8.5, 3.5  # for the check and the timing
 _FIRST_PASS_SECONDS, _USUAL_ROWS = 7.5, 48  # more rows get more time
 _LONGEST_FIRST_PASS = 30
 _OVERTIME_SECONDS, _MOST_OVERTIME = 3, 8  # for each workload after the first, and in all
+_SECONDS_FOR_RARE_BOARDS = 15
 _GROUPS, _GROUPS_IN_A_HURRY = 5, 3
 
 
@@ -19,6 +20,7 @@ class TimeBudget:
     fewest_groups: int = _GROUPS  # of processes, which make up the first pass
     effort: float = 1  # a factor on the boards of the first pass, if it has time for them
     overtime: float = 0  # for a table whose winner, or whose gate, is still in doubt
+    for_rare_boards: float = 0  # further seconds, if they give a narrow lead enough boards
     precision: float = 0.25  # the half-width of an interval that will do for a clear difference
     fail_over: float | None = None  # a slowdown that should be shown or ruled out
 
@@ -51,5 +53,6 @@ def usual_budget(
         fewest_groups=_GROUPS_IN_A_HURRY if quick else _GROUPS,
         effort=0.3 if quick else 1,
         overtime=overtime,
+        for_rare_boards=_SECONDS_FOR_RARE_BOARDS,
         fail_over=fail_over,
     )

@@ -14,6 +14,7 @@ from bench.timing.tables import TimingTable
 
 _MOST_PROCESSES = 400
 _SHARE_FOR_STEADY_TIMES = 0.6  # of the budget, within which a clear table may go on for `compare`
+_AUDIT_SECONDS = 1  # roughly
 _TIMED_FOR = 2  # times as long as it takes to fork the processes again, before that is done
 
 
@@ -55,18 +56,17 @@ class Schedule:
         self._group_starts.append(self._restart(group))
 
     def _time_group(self, tables: Sequence[TimingTable], fewest_rounds: int) -> None:
-        """Time a group for at least as long as it took to start, with new forks if cheap."""
-        group, lap = self.sampler.group, sum(map(pacing.round_seconds, tables))
+        """Give the tables rounds in turn, with new forks between them if the group is long."""
+        group, forked = self.sampler.group, self.clock()
         laps = max(fewest_rounds, *(len(_sharing_cases(table, tables)) for table in tables), 1)
-        ends, forked = self.clock() + self._start_seconds(), self.clock()
-        owed = max(0, self.budget.fewest_groups - group) * max(laps * lap, self._start_seconds())
-        owed += max(0, self.budget.fewest_groups - group - 1) * self._start_seconds()
-        self.progress.expect(max(owed, self._deadline - self.clock(), self._start_seconds() + lap))
+        seconds = self._group_seconds(tables)
+        ends = self.clock() + seconds
+        self._announce(max(seconds, laps * sum(map(pacing.round_seconds, tables))))
         for number in count(1):
             for table in tables:
                 if table.own_rows and self._has_its_turn(table, tables):
                     self._round(table)
-            if not self._with_rows() or (number >= laps and self.clock() >= ends):
+            if not any(t.own_rows for t in tables) or (number >= laps and self.clock() >= ends):
                 return
             if not group:
                 self.on_rounds()
@@ -76,6 +76,24 @@ class Schedule:
             if has_cases or (group and number >= laps and is_due):
                 self._fork_seconds = self._restart(group)
                 forked = self.clock()
+
+    def _group_seconds(self, tables: Sequence[TimingTable]) -> float:
+        """As long as a group takes to start, or longer while boards are what is lacking."""
+        lacking = (
+            min(map(stopping.seconds_for_rare_boards, tables), default=0)
+            if self.sampler.group
+            else 0
+        )
+        return max(self._start_seconds(), min(lacking, self.budget.seconds / 10))
+
+    def _announce(self, group_seconds: float) -> None:
+        """Tell the progress bar how long is left, if a group is timed for so many seconds."""
+        owed = max(0, self.budget.fewest_groups - self.sampler.group - 1)
+        first_pass = group_seconds + owed * (group_seconds + self._start_seconds())
+        left = self._deadline - self.clock()
+        if left < 0 and self.sampler.group >= self.budget.fewest_groups:
+            left += self.budget.overtime
+        self.progress.expect(max(first_pass, left) + _AUDIT_SECONDS)
 
     def _round(self, table: TimingTable) -> None:
         workload = table.workload
@@ -106,23 +124,23 @@ class Schedule:
 
     def _open(self, tables: Sequence[TimingTable]) -> list[TimingTable]:
         """Those of the tables that should get another group, now that the first pass is over."""
-        late = self.clock() + 2 * self._start_seconds() - self._deadline
-        is_early = late < -self.budget.seconds * (1 - _SHARE_FOR_STEADY_TIMES)
-        tables = [
-            table
-            for table in tables
-            if table.own_rows
-            and not (
-                stopping.is_settled(table, self.budget)
-                and (not is_early or stopping.is_steady(table))
-            )
-        ]
-        if late > self.budget.overtime or self.sampler.process >= _MOST_PROCESSES:
+        budget = self.budget
+        if self.sampler.process >= _MOST_PROCESSES:
             return []
-        if late > 0:
-            wanted = stopping.worth_overtime(self._with_rows(), self.budget.fail_over)
-            return [table for table in tables if table in wanted]
-        return tables
+        late = self.clock() + 2 * self._start_seconds() - self._deadline
+        tables = [table for table in tables if table.own_rows]
+        unsettled = [table for table in tables if not stopping.is_settled(table, budget)]
+        if late < -budget.seconds * (1 - _SHARE_FOR_STEADY_TIMES):
+            return [t for t in tables if t in unsettled or not stopping.is_steady(t)]
+        if late <= 0:
+            return unsettled
+        in_doubt = stopping.worth_overtime(self._with_rows(), budget.fail_over)
+        return [
+            table
+            for table in unsettled
+            if (late < budget.overtime and table in in_doubt)
+            or 0 < stopping.seconds_for_rare_boards(table) < budget.for_rare_boards - late
+        ]
 
 
 def _sharing_cases(table: TimingTable, tables: Sequence[TimingTable]) -> list[TimingTable]:

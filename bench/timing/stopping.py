@@ -10,14 +10,15 @@ from itertools import pairwise
 from bench.results.schema import Samples
 from bench.stats import gate
 from bench.stats.compare import in_yardsticks
-from bench.stats.ratio import ENOUGH_BOARDS, LEAST_EFFECT, Ratio, speedup
+from bench.stats.ratio import ENOUGH_BOARDS, LEAST_EFFECT, Ratio, seconds_per_board, speedup
 from bench.timing.budget import TimeBudget
-from bench.timing.pacing import SMALL_BOARD
+from bench.timing.pacing import SMALL_BOARD, round_seconds
 from bench.timing.tables import TimingRow, TimingTable
 
 _EARLY = 0.999
 _IN_OVERTIME = 0.99
 _MOST_ROUNDS = 2000
+_NARROW_LEAD = 3
 _PRECISE_ALONE = 0.04  # the half-width that will do for a row's time by itself
 
 
@@ -25,7 +26,7 @@ def is_settled(table: TimingTable, budget: TimeBudget) -> bool:
     """Whether more rounds would tell nothing of use."""
     if len(table.rounds) >= _MOST_ROUNDS:
         return True
-    if _lacks_boards(table):
+    if seconds_for_rare_boards(table):
         return False
     samples = table.samples()
     if len(samples) == 1:
@@ -64,11 +65,17 @@ def worth_overtime(tables: Sequence[TimingTable], fail_over: float | None) -> li
     return [table for table, decisions in found.items() if "undecided" in decisions]
 
 
-def _lacks_boards(table: TimingTable) -> bool:
-    """Whether a row on small boards has yet to meet the rare slow ones that could undo a lead."""
+def seconds_for_rare_boards(table: TimingTable) -> float:
+    """How long until a narrow lead on small boards has met the rare slow ones that may undo it."""
     if table.workload.cases or table.workload.cells > SMALL_BOARD:
-        return False
-    return any(table.boards(row) < ENOUGH_BOARDS for row in list(table.samples())[:-1])
+        return 0
+    rounds = [
+        ENOUGH_BOARDS / table.paces[row].boards - len(table.rounds)
+        for (row, ahead), (_, behind) in pairwise(table.samples().items())
+        if seconds_per_board(behind) < _NARROW_LEAD * seconds_per_board(ahead)
+        and speedup(ahead, behind).judge() == "faster"
+    ]
+    return max([0, *rounds]) * round_seconds(table)
 
 
 def _winner_is_in_doubt(table: TimingTable) -> bool:

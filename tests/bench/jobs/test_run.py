@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 from bench.boards.plan import Plan
+from tests.command_line import ROOT
 
 COUNTS = "calls = []"
 SOLVERS = {
@@ -243,3 +244,9 @@ def test_last_is_the_last_different_source_however_often_it_is_asked_for(cli, fa
     for _ in range(2):
         out, (_, last) = race("--baseline", "mine.py@last")
         assert (last, "same source" in out) == (first, False)
+
+
+def test_a_copy_of_a_built_in_solver_is_pointed_out(cli, fake_timing):
+    copy = cli.write("mine.py", (ROOT / "impls/python_bfs.py").read_text())
+    out = cli("run", copy, "--cells", 100, "--budget", 1).stdout
+    assert "mine and python_bfs have the same source." in out

@@ -14,7 +14,7 @@ from bench.boards.workload import Workload
 from bench.report import answer, render
 from bench.report.formats import chart, terminal
 from bench.results import store
-from bench.results.schema import Result, SolverResult
+from bench.results.schema import LeftOut, Result, SolverResult
 from bench.timing import tables
 from bench.timing.tables import Pace, Round, TimingRow, TimingTable
 
@@ -22,7 +22,9 @@ USUAL = [("call", "uniform", 100), ("call", "uniform", 10_000), ("call", "unifor
 USUAL += [("call", "local", 10_000), ("batch", "uniform", 100), ("batch", "uniform", 10_000)]
 
 
-def run_of(speedups, noise=0.005, boards=100, seed=0, workloads=USUAL, startups=(), **fields):
+def run_of(
+    speedups, noise=0.005, boards=100, seed=0, workloads=USUAL, startups=(), groups=10, **fields
+):
     """Each solver's speed-up over `base` on each of the first workloads."""
     random, timings = np.random.default_rng(seed), []
     for at, (mode, family, cells) in enumerate(workloads[: len(next(iter(speedups.values())))]):
@@ -30,7 +32,7 @@ def run_of(speedups, noise=0.005, boards=100, seed=0, workloads=USUAL, startups=
         times[TimingRow("base", "call" if mode == "program" else mode, is_baseline=True)] = 1
         table = TimingTable(Workload(mode, family, cells, 0), list(times))
         table.paces = dict.fromkeys(times, Pace(boards, 1))
-        for group in range(10):
+        for group in range(groups):
             seconds = {
                 row: 1e-7 * cells * t * random.lognormal(0, noise) for row, t in times.items()
             }
@@ -102,6 +104,24 @@ def test_programs_are_compared_with_each_other_and_not_with_a_function():
     assert "base" not in str(run)
 
 
+def test_no_claim_covers_a_size_that_a_solver_was_left_out_of():
+    def without_the_largest(run):
+        rows = [t for t in run.timings if t.cells == 100_000 and t.solver != "base"]
+        left_out = [
+            LeftOut(solver=t.solver, mode=t.mode, family=t.family, cells=t.cells, reason="big")
+            for t in rows
+        ]
+        return replace(run, timings=[t for t in run.timings if t not in rows], left_out=left_out)
+
+    for solvers in {"a": [4] * 3}, {"a": [4] * 3, "b": [2] * 3}:
+        assert " at 100 and 10,000 cells" in answer.headline(without_the_largest(run_of(solvers)))
+
+
+def test_a_wide_gap_on_too_few_samples_is_not_called_close():
+    said = str(run_of({"a": [40], "b": [2]}, groups=1))
+    assert "too few or too noisy" in prose(said) and "close" not in said
+
+
 def test_a_late_start_changes_the_advice():
     solvers = {"jit": [10], "c": [5], "py": [2]}
     assert "to start" not in str(run_of(solvers))
@@ -129,10 +149,10 @@ def test_a_run_fits_a_screen(solvers, noise, width):
 
 
 def test_a_verdict_on_few_boards_says_how_many():
-    assert "verdict faster by 1.85× boards timed 40" in prose(
-        run_of({"mine": [1.85]}, 1e-4, boards=4)
+    assert "verdict faster by 1.9× boards timed 40" in prose(
+        run_of({"mine": [1.88]}, 1e-4, boards=4)
     )
-    assert "Wins rest on 40 boards." in prose(run_of({"a": [4], "b": [2]}, boards=4))
+    assert "Winners timed on 40 boards." in prose(run_of({"a": [4], "b": [2]}, boards=4))
 
 
 @pytest.mark.parametrize("form", ["table", "markdown", "html", "svg"])
@@ -162,7 +182,7 @@ def test_a_comparison_opens_with_what_changed_and_lists_only_that():
     )
     assert (short.count(" cells"), "base" in short.partition("Old:")[0]) == (2, False)
     assert full.count("base 10") == 2
-    assert prose(api.compare(old, old)).startswith("Nothing clearly changed: a change of about 3%")
+    assert prose(api.compare(old, old)).startswith("Nothing clearly changed: a change of about 4%")
 
 
 @pytest.mark.parametrize("wobble", [0.001, 0.3])

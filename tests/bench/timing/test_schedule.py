@@ -71,17 +71,16 @@ def test_only_a_table_whose_winner_is_in_doubt_gets_overtime():
     assert 10 < run.clock.now < 12.5
 
 
-@pytest.mark.parametrize("quick", [False, True])
+@pytest.mark.parametrize(("quick", "seconds"), [(False, 4e-4), (True, 1e-3), (False, 4e-3)])
 @pytest.mark.parametrize("seed", range(3))
-def test_rare_slow_boards_give_no_false_win(seed, quick, real_budget):
+def test_rare_slow_boards_give_no_false_win(seed, quick, seconds, real_budget):
     real_budget("_QUICK_SECONDS")
     run = Run(
         seed=seed,
         budget=usual_budget(1, 2, 0, None, quick=quick),
-        old=lambda _: 4e-4,
-        new=lambda board: 0.06 if hash(board) % 150 == 7 else 3.2e-4,
+        old=lambda _: seconds,
+        new=lambda board: seconds * (120 if hash(board) % 150 == 7 else 0.8),
     )
-    assert run.timings()["new"].boards >= 1000
     assert run.timings()["new"].versus_baseline != "faster"
 
 
