@@ -102,8 +102,9 @@ def _fewest_boards(
 ) -> float:
     """The least that a tier gets in the first pass, if one board costs it so many seconds."""
     room = budget.first_pass_seconds / 2
-    cheap = room if table.workload.cells <= SMALL_BOARD else leads * budget.effort * _CHEAP_SECONDS
-    if ENOUGH_BOARDS * cost <= cheap:
+    if table.workload.cells <= SMALL_BOARD:
+        return ENOUGH_BOARDS if ENOUGH_BOARDS * cost <= room else min(1, effort) * room / 2 / cost
+    if leads and ENOUGH_BOARDS * cost <= budget.effort * _CHEAP_SECONDS:
         return ENOUGH_BOARDS
     is_a_fast_winner = leads and table.estimates[tier[0]] <= _FAST_SECONDS
     if is_a_fast_winner and _WINNERS_BOARDS * cost <= budget.effort * room:

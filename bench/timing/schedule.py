@@ -78,13 +78,10 @@ class Schedule:
                 forked = self.clock()
 
     def _group_seconds(self, tables: Sequence[TimingTable]) -> float:
-        """As long as a group takes to start, or longer while boards are what is lacking."""
-        lacking = (
-            min(map(stopping.seconds_for_rare_boards, tables), default=0)
-            if self.sampler.group
-            else 0
-        )
-        return max(self._start_seconds(), min(lacking, self.budget.seconds / 10))
+        """As long as a group takes to start, or longer once only boards are lacking."""
+        is_late = self.clock() > self._deadline and self.sampler.group >= self.budget.fewest_groups
+        lacking = sum(map(stopping.seconds_for_rare_boards, tables)) if is_late else 0
+        return max(self._start_seconds(), lacking / 2)
 
     def _announce(self, group_seconds: float) -> None:
         """Tell the progress bar how long is left, if a group is timed for so many seconds."""

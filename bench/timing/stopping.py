@@ -18,7 +18,7 @@ from bench.timing.tables import TimingRow, TimingTable
 _EARLY = 0.999
 _IN_OVERTIME = 0.99
 _MOST_ROUNDS = 2000
-_NARROW_LEAD = 3
+_NARROW_LEAD = 1.5
 _PRECISE_ALONE = 0.04  # the half-width that will do for a row's time by itself
 
 
