@@ -89,8 +89,8 @@ def duration(seconds: float | None, digits: int = 3) -> str:
 
 
 def for_encoding(text: str, encoding: str | None) -> str:
-    """Spell our two signs in ASCII wherever the encoding lacks them."""
-    for sign, plain in ("µ", "u"), ("×", "x"):
+    """Spell our own signs in ASCII wherever the encoding lacks them."""
+    for sign, plain in ("µ", "u"), ("×", "x"), ("…", "~"):
         if not sign.encode(encoding or "utf-8", "ignore"):
             text = text.replace(sign, plain)
     return text

@@ -66,7 +66,7 @@ def summary_table(result: Result, *, final: bool = True) -> Table | None:
     totals = [row for row in totals if any(row[1:])]
     notes = [*_glossary(list(times)), *([] if challenger else _fewest_boards(leads))]
     return Table(
-        "Time per board",
+        "Times",
         columns,
         rows + totals,
         list(filter(None, [" ".join(notes)])),

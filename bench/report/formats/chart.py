@@ -198,7 +198,7 @@ def _dots(
             axes.semilogx([timing.seconds_per_board], [row], **looks[name])
             _bar(axes, timing, row, looks[name], upright=False)
         axes.annotate(
-            duration(timing.seconds_per_board) if timing else verdicts[name].replace("ok", "-"),
+            standings.time_text(timing) if timing else verdicts[name].replace("ok", "-"),
             (1.02, row),
             xycoords=("axes fraction", "data"),
             va="center",

@@ -184,7 +184,7 @@ class _TerminalWriter:
                 Text(column.name + "\n" * (lines - column.name.count("\n"))),
                 justify="right" if column.numeric else "left",
                 no_wrap=column.code or column.cropped or not column.folds,
-                overflow="crop" if column.code or column.cropped else "fold",
+                overflow="crop" if column.code else "ellipsis" if column.cropped else "fold",
                 max_width=width,
             )
         for place, row in enumerate(table.rows):
