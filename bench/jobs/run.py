@@ -76,6 +76,7 @@ def _request(job: Job, solvers: Sequence[Solver], baseline: str) -> Request:
         baseline=baseline,
         threads=options.threads,
         least_effect=LEAST_EFFECT,
+        paced=True,
         fail_over=options.fail_over,
         undecided_status=options.undecided_status,
         absent_baseline=resolver.absent_baseline,
@@ -90,6 +91,7 @@ def _request(job: Job, solvers: Sequence[Solver], baseline: str) -> Request:
         seed=options.seed,
         threads=options.threads,
         quick=options.quick,
+        is_against_an_old_version=any(s.version for s in solvers if s.name == baseline),
         budget=options.budget,
         fail_over=None if resolver.absent_baseline else options.fail_over,
     )

@@ -147,23 +147,23 @@ def _speedups(name: str, other: str, times: Times) -> Speedups:
 
 def _speed(speedups: Speedups, baseline: str, places: Sequence[WorkloadKey]) -> str:
     """The end of a sentence that begins "It is"."""
+
+    def scope(rows: Speedups) -> str:
+        return "" if len(rows) == len(places) else f" {where(rows, places)}"
+
     faster, slower, same = (
         {each: ratio for each, ratio in speedups.items() if ratio.judge() == verdict}
         for verdict in ("faster", "slower", "same")
     )
     if len(same) == len(speedups):
-        return f"as fast as {baseline}, to within {percent(LEAST_EFFECT)}"
+        return f"as fast as {baseline}{scope(same)}, to within {percent(LEAST_EFFECT)}"
     if not (faster or slower):
         most = standings.most_difference(speedups.values())
         bound = f": any difference is under {most}" if most else ""
-        return f"not clearly faster or slower than {baseline}{bound}"
-
-    def scope(rows: Speedups) -> str:
-        return "" if len(rows) == len(places) else f" {where(rows, places)}"
-
-    parts = (
-        [f"{range_text(faster.values())} as fast as {baseline}{scope(faster)}"] if faster else []
-    )
+        return f"not clearly faster or slower than {baseline}{scope(speedups)}{bound}"
+    parts = []
+    if faster:
+        parts.append(f"{range_text(faster.values())} as fast as {baseline}{scope(faster)}")
     if slower:
         margin = range_text(ratio.inverse() for ratio in slower.values())
         parts.append(f"{margin} slower{'' if faster else f' than {baseline}'}{scope(slower)}")

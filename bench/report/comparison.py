@@ -31,6 +31,7 @@ _METHOD = (
     f"{percent(LEAST_EFFECT_BETWEEN_RUNS)}, and more if the solver's source is the same."
 )
 _MOST_SOLVERS_NAMED = 2
+_HOPELESS = 3  # a change of so many times the old time
 _ROUNDING, _NOTABLE_DRIFT = 0.002, 0.05
 
 
@@ -73,10 +74,14 @@ def _headline(changes: Sequence[Change], changed: Sequence[Change]) -> str:
             if changed
             else "The runs hold no samples to compare."
         )
-    usual, most = (f"{share:,.0%}" for share in (statistics.median(seen), seen[-1]))
-    limit = f"a change of about {usual} would have shown"
-    if seen[-1] > 1.5 * statistics.median(seen):
-        limit += f", or of {most} in the noisiest row"
+    usual, most = statistics.median(seen), seen[-1]
+    limit = f"a change of about {usual:.0%} would have shown"
+    if usual > _HOPELESS:
+        limit = "the runs are too noisy to show even a large change"
+    elif most > _HOPELESS:
+        limit += " in most rows"
+    elif most > 1.5 * usual:
+        limit += f", or of {most:.0%} in the noisiest row"
     if not changed:
         return f"Nothing clearly changed: {limit}."
     return f"{_what_changed(changed, changes)}; elsewhere {limit}."
@@ -111,7 +116,7 @@ def _drift(changes: Sequence[Change]) -> Iterator[str]:
         for c in changes
         if c.speedup
     ):
-        yield "A change leaves out what the machine or the boards could explain."
+        yield "A change leaves out what the machine, the boards or the method could explain."
 
 
 def _not_compared(found: Changes) -> Iterator[Paragraph]:

@@ -1,6 +1,7 @@
-"""Convert a result from version 1.0 as it is loaded, so that no other code need know of it.
+"""Convert an older result as it is loaded, so that no other code need know of its version.
 
-Its samples have another shape, and it holds sentences where later results also hold fields.
+In version 1.0 the samples have another shape, and there are sentences where later results also hold
+fields. Up to version 1.2, all the solvers of a workload took the same boards in lock-step.
 """
 
 import re
@@ -10,11 +11,14 @@ from msgspec.structs import replace
 
 from bench.results.schema import Failure, LeftOut, Match, Result, Samples, SolverResult, Timing
 
+_FAR_SLOWER = 30
 _LEFT_OUT = {"too slow": "timeout", "too much memory": "memory", "its MAX_CELLS": "max-cells"}
 
 
 def migrate(result: Result) -> Result:
     result = replace(result, timings=list(map(_timing, result.timings)))
+    if not result.paced:
+        result = replace(result, timings=[_in_lock_step(t, result) for t in result.timings])
     if any(solver.form for solver in result.solvers):
         return result
     solvers, left_out = map(_solver, result.solvers), map(_left_out, result.left_out)
@@ -30,6 +34,17 @@ def with_saved_samples(result: Result) -> Result:
         for timing in result.timings
     ]
     return replace(result, timings=timings)
+
+
+def _in_lock_step(timing: Timing, result: Result) -> Timing:
+    """Mark a row whose samples were so short that its caches had no time to warm up."""
+    slowest = max(
+        each.seconds_per_board
+        for each in result.timings
+        if (each.mode, each.family, each.cells) == (timing.mode, timing.family, timing.cells)
+    )
+    is_cold = timing.mode == "call" and slowest > _FAR_SLOWER * timing.seconds_per_board
+    return replace(timing, was_cold=is_cold)
 
 
 def _solver(solver: SolverResult) -> SolverResult:

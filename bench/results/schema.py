@@ -229,6 +229,7 @@ class Timing(Struct, frozen=True, kw_only=True):
     boards: Count | None = None  # how many the time rests on
     baseline_seconds_per_board: Positive | None = None  # on the same sequence of boards
     too_few_boards: bool = False  # up to version 1.2: `faster` was withheld for want of boards
+    was_cold: bool = False  # up to version 1.2: it took a few boards at a time behind slower rows
     samples_as_saved: Samples | UnsetType = UNSET  # for `migration.py`; it is never written
 
 
@@ -275,4 +276,5 @@ class Result(Struct, frozen=True, kw_only=True):
     deleted_solvers: list[str] = []  # that revision's, one of which may have become the solver
     skipped: list[Skipped] = []
     inputs: list[str] = []  # the user's files that the job read, which no export may replace
+    paced: bool = False  # each solver took boards at its own pace, as it has since version 1.3
     study: Literal["profile", "worst"] | None = None  # the command that went on from this check

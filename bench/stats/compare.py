@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from bench.results.schema import Judgement, Result, Samples, Timing
-from bench.stats.ratio import ENOUGH_BOARDS, Ratio, Values, ratio_of_totals, sampled_boards
+from bench.stats.ratio import Ratio, Values, ratio_of_totals
 
 # The yardstick cancels most drift between runs but not all, so this is wider than within a run.
 LEAST_EFFECT_BETWEEN_RUNS = 0.03
 _FEWEST_BLOCKS = 3
+_COLD = math.log(2.5)  # the most that cold caches added to a time
 _FEWEST_ROUNDS = 10  # in both runs together, to tell how a row follows the yardstick
 
 
@@ -90,6 +91,10 @@ def _change(old: Timing, new: Timing, confidence: float) -> Change:
         return Change(old, new, None)
     measured = old.seconds_per_board / new.seconds_per_board
     speedup = change_between(old.samples, new.samples, measured)
+    if cold := old.was_cold - new.was_cold:
+        warm = (each._replace(log=each.log - cold * _COLD) for each in speedup.readings)
+        estimate = statistics.median([speedup.log, speedup.log - cold * _COLD, 0])
+        speedup = Ratio(estimate, (*speedup.readings, *warm))
     return Change(old, new, speedup, sure_drift(old.samples, new.samples), confidence)
 
 
@@ -101,7 +106,8 @@ def change_between(old: Samples, new: Samples, measured: float) -> Ratio:
     a native search by 25%. So the interval also spans the change with only the sure drift taken
     out. The estimate is as much as both agree on.
     """
-    corrected = _paired(old, new) or in_yardsticks(old).over(in_yardsticks(new))
+    methods = filter(None, [_paired(old, new), in_yardsticks(old).over(in_yardsticks(new))])
+    corrected = min(methods, key=Ratio.half_width)
     cautious = math.log(measured * sure_drift(old, new))
     readings = (reading._replace(log=cautious) for reading in corrected.readings)
     return Ratio(statistics.median([corrected.log, cautious, 0]), (*corrected.readings, *readings))
@@ -135,11 +141,8 @@ def in_yardsticks(samples: Samples) -> Ratio:
 def _paired(old: Samples, new: Samples) -> Ratio | None:
     """The paired speed-up of two runs of one seed, or None if they share too few boards.
 
-    The boards that both reached are paired, in blocks that hold whole rounds of either run. With
-    many boards their luck is gone anyway, and pairing would only leave rounds out.
+    The boards that both reached are paired, in blocks that hold whole rounds of either run.
     """
-    if min(sampled_boards(old) or 0, sampled_boards(new) or 0) >= ENOUGH_BOARDS:
-        return None
     block = math.lcm(old.boards[0], new.boards[0])
     blocks = min(each.boards[0] * len(each.rounds) for each in (old, new)) // block
     if old.boards_hash != new.boards_hash or blocks < _FEWEST_BLOCKS:

@@ -21,6 +21,7 @@ class TimeBudget:
     effort: float = 1  # a factor on the boards of the first pass, if it has time for them
     overtime: float = 0  # for a table whose winner, or whose gate, is still in doubt
     for_rare_boards: float = 0  # further seconds, if they give a narrow lead enough boards
+    steady_share: float = 0.5  # of `seconds`, in which a clear table may go on for `compare`
     precision: float = 0.25  # the half-width of an interval that will do for a clear difference
     fail_over: float | None = None  # a slowdown that should be shown or ruled out
 

@@ -23,7 +23,7 @@ _CALL_SECONDS, _SAMPLE_SECONDS = 2e-6, 1.3e-3  # roughly what the harness adds, 
 
 # What a tier gets in the first pass, at an effort of 1.
 _TIER_SECONDS = 0.1  # and twice that with the baseline, on which every speed-up rests
-_FEWEST_BOARDS = 16
+_FEWEST_BOARDS, _FEWEST_PAIRED_BOARDS = 16, 8  # the luck of shared boards mostly cancels
 _LEAST_EFFORT = 0.05
 
 _CHEAP_SECONDS = 0.6  # within which the fastest tier on large boards gets ENOUGH_BOARDS
@@ -109,7 +109,8 @@ def _fewest_boards(
     is_a_fast_winner = leads and table.estimates[tier[0]] <= _FAST_SECONDS
     if is_a_fast_winner and _WINNERS_BOARDS * cost <= budget.effort * room:
         return _WINNERS_BOARDS
-    return effort * _FEWEST_BOARDS
+    is_paired = len(tier) == len(table.rows)
+    return effort * (_FEWEST_PAIRED_BOARDS if is_paired else _FEWEST_BOARDS)
 
 
 def _slice_size(table: TimingTable, tier: Tier) -> int:

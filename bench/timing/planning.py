@@ -1,7 +1,7 @@
 """Which tables a run has, and which solvers enter each."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bench.boards.chunks import Case
 from bench.boards.workload import CASES, MOST_BATCH_CELLS, Workload
@@ -29,6 +29,7 @@ class Request:
     seed: int = 0
     threads: int = 1
     quick: bool = False
+    is_against_an_old_version: bool = False
     budget: float | None = None  # seconds for the whole run
     fail_over: float | None = None  # a slowdown that should be shown or ruled out
 
@@ -78,7 +79,9 @@ def plan_budget(
         return fixed_budget(request.budget, spent, request.fail_over)
     workloads = len({(table.workload.family, table.workload.cells) for table in tables})
     rows = sum(len(table.rows) for table in tables)
-    return usual_budget(workloads, rows, spent, request.fail_over, quick=request.quick or hurry)
+    budget = usual_budget(workloads, rows, spent, request.fail_over, quick=request.quick or hurry)
+    is_the_comparison = request.is_against_an_old_version or request.fail_over is not None
+    return replace(budget, steady_share=0) if is_the_comparison else budget
 
 
 def _workloads(request: Request, passed: Mapping[str, LoadedSolver]) -> Iterator[Workload]:

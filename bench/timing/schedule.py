@@ -13,7 +13,6 @@ from bench.timing.sampler import Sampler
 from bench.timing.tables import TimingTable
 
 _MOST_PROCESSES = 400
-_SHARE_FOR_STEADY_TIMES = 0.6  # of the budget, within which a clear table may go on for `compare`
 _AUDIT_SECONDS = 1  # roughly
 _TIMED_FOR = 2  # times as long as it takes to fork the processes again, before that is done
 
@@ -127,7 +126,7 @@ class Schedule:
         late = self.clock() + 2 * self._start_seconds() - self._deadline
         tables = [table for table in tables if table.own_rows]
         unsettled = [table for table in tables if not stopping.is_settled(table, budget)]
-        if late < -budget.seconds * (1 - _SHARE_FOR_STEADY_TIMES):
+        if late < -budget.seconds * (1 - budget.steady_share):
             return [t for t in tables if t in unsettled or not stopping.is_steady(t)]
         if late <= 0:
             return unsettled

@@ -182,7 +182,19 @@ def test_a_comparison_opens_with_what_changed_and_lists_only_that():
     )
     assert (short.count(" cells"), "base" in short.partition("Old:")[0]) == (2, False)
     assert full.count("base 10") == 2
-    assert prose(api.compare(old, old)).startswith("Nothing clearly changed: a change of about 4%")
+    assert prose(api.compare(old, old)).startswith("Nothing clearly changed: a change of about 3%")
+
+
+def test_a_fast_row_that_an_older_version_timed_cold_gives_no_speed_up():
+    def saved(run):
+        return store.decode_result(store.encode_result(run), "run")
+
+    old, new = (
+        run_of({"fast": [100], "slow": [1]}),
+        run_of({"fast": [200], "slow": [2]}, paced=True),
+    )
+    changes = api.compare(saved(old), saved(new)).changes
+    assert {change.new.solver for change in changes if change.judgement == "faster"} == {"slow"}
 
 
 @pytest.mark.parametrize("wobble", [0.001, 0.3])
