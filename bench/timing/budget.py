@@ -1,5 +1,6 @@
 """How long a run may time for."""
 
+import math
 from dataclasses import dataclass
 
 _START_AND_END = 1.5  # seconds that a command takes before its check and after its timing
@@ -19,6 +20,7 @@ class TimeBudget:
     first_pass_seconds: float  # at most, for its samples
     fewest_groups: int = _GROUPS  # of processes, which make up the first pass
     effort: float = 1  # a factor on the boards of the first pass, if it has time for them
+    aim: float = math.inf  # the seconds by which the first pass should be over
     overtime: float = 0  # for a table whose winner, or whose gate, is still in doubt
     for_rare_boards: float = 0  # further seconds, if they give a narrow lead enough boards
     steady_share: float = 0.5  # of `seconds`, in which a clear table may go on for `compare`
@@ -53,6 +55,7 @@ def usual_budget(
         first_pass,
         fewest_groups=_GROUPS_IN_A_HURRY if quick else _GROUPS,
         effort=0.3 if quick else 1,
+        aim=max(2 * first_pass - spent, 1.5 * first_pass),
         overtime=overtime,
         for_rare_boards=_SECONDS_FOR_RARE_BOARDS,
         fail_over=fail_over,

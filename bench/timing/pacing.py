@@ -37,8 +37,12 @@ _MOST_BOARDS_IN_A_SLICE, _MOST_CELLS_IN_A_SLICE = 4096, 1_638_400
 _OUTLIER = 50  # times as slow as the baseline and as the middle row
 
 
-def set_paces(tables: Sequence[TimingTable], budget: TimeBudget) -> int:
-    """Pace every row so that the first pass fits its time. Return its rounds per group."""
+def set_paces(tables: Sequence[TimingTable], budget: TimeBudget, spare_seconds: float) -> int:
+    """Pace every row so that the first pass fits its budget. Return its rounds per group.
+
+    A run that is behind, as on a busy machine, also gives up as much as half of its effort to fit
+    the `spare_seconds` that it has left for samples.
+    """
     for table in tables:
         _leave_out_outliers(table, budget.seconds)
 
@@ -49,6 +53,8 @@ def set_paces(tables: Sequence[TimingTable], budget: TimeBudget) -> int:
         return rounds * sum(map(round_seconds, tables))
 
     effort = budget.effort
+    while pass_seconds(effort, 2) > spare_seconds and effort > 0.6 * budget.effort:
+        effort *= 0.8
     while (
         planned := pass_seconds(effort, 2)
     ) > budget.first_pass_seconds and effort > _LEAST_EFFORT:
@@ -104,7 +110,7 @@ def _fewest_boards(
     room = budget.first_pass_seconds / 2
     if table.workload.cells <= SMALL_BOARD:
         return ENOUGH_BOARDS if ENOUGH_BOARDS * cost <= room else min(1, effort) * room / 2 / cost
-    if leads and ENOUGH_BOARDS * cost <= budget.effort * _CHEAP_SECONDS:
+    if leads and ENOUGH_BOARDS * cost <= effort * _CHEAP_SECONDS:
         return ENOUGH_BOARDS
     is_a_fast_winner = leads and table.estimates[tier[0]] <= _FAST_SECONDS
     if is_a_fast_winner and _WINNERS_BOARDS * cost <= budget.effort * room:

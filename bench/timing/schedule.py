@@ -30,12 +30,15 @@ class Schedule:
     _fork_seconds: float = 0  # that a restart within a group takes
 
     def run(self) -> None:
-        self._deadline = self.clock() + self.budget.seconds
+        began = self.clock()
+        self._deadline = began + self.budget.seconds
         self._start_group(0)
         self.progress.show("sizing the rounds", 0)
         for table in self.tables:
             calibrate(table, self.sampler, self.clock)
-        rounds = pacing.set_paces(self.tables, self.budget)
+        starts = (self.budget.fewest_groups - 1) * self._start_seconds()
+        spare = began + self.budget.aim - self.clock() - starts - _AUDIT_SECONDS
+        rounds = pacing.set_paces(self.tables, self.budget, spare)
         audit.give_decoys(self.tables, self.sampler)
 
         tables = self._with_rows()

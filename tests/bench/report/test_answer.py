@@ -178,7 +178,8 @@ def test_a_comparison_opens_with_what_changed_and_lists_only_that():
     old, new = (run_of({"mine": [2, speedup]}, seed=int(speedup)) for speedup in (2, 1.6))
     short, full = (prose(api.compare(old, new, full=full)) for full in (False, True))
     assert re.match(
-        r"mine takes 2[456]% more time at 10,000 cells; elsewhere a change of about [34]% would", short
+        r"mine takes 2[456]% more time at 10,000 cells; elsewhere a change of about [34]% would",
+        short,
     )
     assert (short.count(" cells"), "base" in short.partition("Old:")[0]) == (2, False)
     assert full.count("base 10") == 2

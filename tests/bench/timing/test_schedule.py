@@ -119,6 +119,16 @@ def test_each_solver_goes_as_far_along_one_sequence_as_its_speed_allows():
         assert run.timings()[name].speedup == pytest.approx(0.04 / costs[name], rel=0.05)
 
 
+def test_a_run_that_is_behind_takes_fewer_boards_but_the_winner_keeps_its_own():
+    def first_pass(aim):
+        budget = TimeBudget(1, 7.5, aim=aim)
+        run = Run(sizes=[2000], budget=budget, slow=lambda _: 0.05, fast=lambda _: 8e-4)
+        return {row.solver: 10 * pace.boards for row, pace in run.tables[0].paces.items()}
+
+    assert first_pass(99) == {"slow": 20, "fast": 320}
+    assert first_pass(1) == {"slow": 10, "fast": 320}
+
+
 def test_a_lagging_solvers_answers_are_checked_too():
     board = Workload("call", "uniform", 2000, 0).timed(9, 1).generate()[0]
     slow = FakeRunner(lambda each, right: right + (each == board), lambda _: 0.05)
