@@ -76,11 +76,8 @@ def report(
             output.note(
                 "Excel will garble its non-English text. For Excel, add --format excel-csv."
             )
-    if chosen in (
-        "csv",
-        "excel-csv",
-        "pytest-benchmark",
-    ):  # the other formats hold these themselves
+    # The other formats hold their warnings themselves.
+    if chosen in ("csv", "excel-csv", "pytest-benchmark"):
         from bench.report import warnings
 
         for warning in warnings.job_warnings(result):

@@ -9,7 +9,7 @@ from bench.formatting import duration, list_first, percent
 from bench.report.blocks import VERDICT, Block, Column, Paragraph, ShellCommand, Table, command_line
 from bench.report.gates import change_text, gate_verdict, interval_text, place_text
 from bench.report.rankings import workload
-from bench.report.standings import where
+from bench.report.standings import kind_words, verdict_text, where
 from bench.report.verdicts import source_version
 from bench.results import store
 from bench.results.schema import Result, Timing
@@ -202,14 +202,14 @@ def _differences(found: Changes) -> Iterator[str]:
 
 def _row(change: Change) -> list[str]:
     old, new, speedup = change.old, change.new, change.speedup
-    kind = [word for word in (new.family, new.mode) if word not in ("uniform", "call")]
+    kind = kind_words(new.mode, new.family)
     return [
         new.solver,
         " ".join([f"{new.cells:,}", *(kind or ["cells"])]),
         duration(old.seconds_per_board),
         duration(new.seconds_per_board / change.drift),
         *([change_text(speedup.value), interval_text(speedup)] if speedup else ["-", ""]),
-        change.judgement.replace("inconclusive", "unclear"),
+        verdict_text(change.judgement),
     ]
 
 

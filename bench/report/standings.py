@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bench.formatting import duration, join_with_and, known_digits, multiple
 from bench.report import rankings
 from bench.report.rankings import WorkloadKey, workload
-from bench.results.schema import Mode, Result, SolverResult, Timing
+from bench.results.schema import Judgement, Mode, Result, SolverResult, Timing
 from bench.stats.ranking import speedup_between
 from bench.stats.ratio import Ratio, mean_time
 
@@ -102,6 +102,15 @@ def range_text(ratios: Iterable[Ratio], between: str = " to ") -> str:
     """The least and the greatest of some speed-ups."""
     ordered = sorted(ratios, key=lambda ratio: ratio.value)
     return between.join(dict.fromkeys(map(multiple_text, [ordered[0], ordered[-1]])))
+
+
+def kind_words(mode: Mode, family: str) -> list[str]:
+    """Whatever sets a workload apart from calls on uniform boards."""
+    return [word for word in (family, mode) if word not in ("uniform", "call")]
+
+
+def verdict_text(judgement: Judgement) -> str:
+    return "unclear" if judgement == "inconclusive" else judgement
 
 
 def where(places: Iterable[WorkloadKey], among: Sequence[WorkloadKey] = ()) -> str:

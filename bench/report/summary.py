@@ -9,7 +9,7 @@ from bench.formatting import shorten
 from bench.report import rankings, standings
 from bench.report.blocks import Column, Table
 from bench.report.rankings import WorkloadKey, workload
-from bench.report.standings import Times, multiple_text, range_text
+from bench.report.standings import Times, multiple_text, range_text, verdict_text
 from bench.results.schema import Result, SolverResult, Timing
 from bench.stats import gate
 from bench.stats.ranking import speedup_between
@@ -53,15 +53,13 @@ def summary_table(result: Result, *, final: bool = True) -> Table | None:
 
     columns = [Column("Time per board", narrowest=24), *_headings(list(times))]
     rows = [[name, *(cell(name, each) for each in times)] for name in names]
-    leads = [standings.lead(column) for column in times.values()]
+    leads = [standings.lead(column) for column in times.values()] if final else []
     totals: list[Row] = []
-    if not final:
-        leads = []
-    elif versions:
+    if final and versions:
         columns, rows = _as_a_history(columns, rows, list(versions.values()), times)
-    elif challenger:
+    elif final and challenger:
         totals = list(_against_the_baseline(result, challenger, times))
-    else:
+    elif final:
         totals = list(_margins(result, times, leads))
     totals = [row for row in totals if any(row[1:])]
     notes = [*_glossary(list(times)), *([] if challenger else _fewest_boards(leads))]
@@ -84,7 +82,7 @@ def summary_table(result: Result, *, final: bool = True) -> Table | None:
 def _headings(workloads: Sequence[WorkloadKey]) -> Iterator[Column]:
     """The size, and under it whatever sets the workload apart from calls on uniform boards."""
     for at, (mode, family, cells) in enumerate(workloads):
-        words = [word for word in (family, mode) if word not in ("uniform", "call")]
+        words = standings.kind_words(mode, family)
         size = f"{cells:,}{'' if at else ' cells'}"
         yield Column("\n".join([size, *words]).replace("batch", "batched"), numeric=True)
 
@@ -95,10 +93,7 @@ def _against_the_baseline(result: Result, name: str, times: Times) -> Iterator[R
     baselines = [column.get(str(result.baseline)) for column in times.values()]
     ratios = [a and b and speedup_between(a, b) for a, b in zip(owns, baselines, strict=True)]
     if result.fail_over is None:
-        words = [
-            ratio.judge().replace("inconclusive", "unclear") if ratio else "" for ratio in ratios
-        ]
-        yield ["verdict", *words]
+        yield ["verdict", *(verdict_text(ratio.judge()) if ratio else "" for ratio in ratios)]
         yield ["by", *(_margin(ratio) if ratio else "" for ratio in ratios)]
     else:
         decisions = gate.against_baseline(result, result.fail_over).decisions()

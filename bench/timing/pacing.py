@@ -53,11 +53,12 @@ def set_paces(tables: Sequence[TimingTable], budget: TimeBudget, spare_seconds: 
         return rounds * sum(map(round_seconds, tables))
 
     effort = budget.effort
-    while pass_seconds(effort, 2) > spare_seconds and effort > 0.6 * budget.effort:
-        effort *= 0.8
-    while (
-        planned := pass_seconds(effort, 2)
-    ) > budget.first_pass_seconds and effort > _LEAST_EFFORT:
+    while True:
+        planned = pass_seconds(effort, 2)
+        is_behind = planned > spare_seconds and effort > 0.6 * budget.effort
+        is_over_budget = planned > budget.first_pass_seconds and effort > _LEAST_EFFORT
+        if not (is_behind or is_over_budget):
+            break
         effort *= 0.8
     if planned <= 2 * budget.first_pass_seconds:
         return 2

@@ -43,7 +43,7 @@ _TONES = {
     "bad": "red",
 }
 _STYLES = {
-    **dict.fromkeys(["ok", "faster", "passes"], "green"),
+    **dict.fromkeys(["ok", "faster"], "green"),
     **dict.fromkeys(["slower", "wrong", "crash", "timeout", "memory"], "red"),
     **dict.fromkeys(["undefined-behaviour", "compile-error"], "red"),
     **dict.fromkeys(["inconclusive", "unclear", "undecided", "unavailable"], "yellow"),
@@ -162,17 +162,8 @@ class _TerminalWriter:
     def _grid(self, table: Table, shown: list[int]) -> None:
         needs = _needs(table)
         gap = 2 if sum(needs[at] + 2 for at in shown) - 2 <= self._width else 1
-        drawn = RichTable(
-            box=None if table.wide else _RULE,
-            show_edge=False,
-            pad_edge=False,
-            padding=(
-                0,
-                gap if table.wide else gap - 1,
-                0,
-                0,
-            ),  # the rule's box adds a space of its own
-        )
+        rule, padding = (None, gap) if table.wide else (_RULE, gap - 1)  # a rule adds a space
+        drawn = RichTable(box=rule, show_edge=False, pad_edge=False, padding=(0, padding, 0, 0))
         lines = max(table.columns[at].name.count("\n") for at in shown)  # headings start at the top
         room = self._width - sum(needs[at] + gap for at in shown) + gap
         for at in shown:
