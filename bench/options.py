@@ -4,6 +4,7 @@ Each field states its default, its parser, the commands that take it, and its he
 is the only way in, so every value is validated here and nowhere else.
 """
 
+import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -74,14 +75,38 @@ def _seconds(flag: str, value: Any) -> float:
     raise InputError(f"{flag}: {value} is not a number of seconds above 0 and up to 86400")
 
 
+class SizeRange(tuple[int, ...]):
+    """Sizes that were given as FIRST..LAST. A slow solver need not get to the last of them."""
+
+
 def _sizes(flag: str, value: object) -> tuple[int, ...]:
     words = [word.replace("_", "") for word in _words(flag, value)]
-    for word in words:
-        if re.fullmatch(r"0[0-9]{2}", word):
-            raise InputError(f"{flag}: a comma separates sizes, so write 10000 and not 10,000")
-        if not re.fullmatch(r"[0-9]{1,18}(\.0|e[0-9])?", word) or not 2 <= float(word) <= 10**8:
-            raise InputError(f"{flag}: {word!r} is not a number of cells from 2 to 100000000")
-    return tuple(sorted({int(float(word)) for word in words}))
+    if any(re.match(r"0[0-9]{2}(?![0-9])", word) for word in words):
+        raise InputError(f"{flag}: a comma separates sizes, so write 10000 and not 10,000")
+    sizes = {size for word in words for size in _size_or_range(flag, word)}
+    return (SizeRange if any(".." in word for word in words) else tuple)(sorted(sizes))
+
+
+def _size_or_range(flag: str, word: str) -> list[int]:
+    """A range has four sizes for each factor of ten, and nine at least, in round numbers."""
+    ends = [_size(flag, each.strip()) for each in word.split("..")]
+    if len(ends) == 1:
+        return ends
+    if len(ends) > 2 or ends[0] >= ends[1]:
+        raise InputError(f"{flag}: {word!r} is not a range such as 100..1000000, smallest first")
+    first, last = ends
+    steps = max(8, round(4 * math.log10(last / first)))
+    factor = (last / first) ** (1 / steps)
+    digits = 2 if factor > 1.5 else 3
+    between = (round(float(f"{first * factor**step:.{digits}g}")) for step in range(1, steps))
+    return [first, *(size for size in between if first < size < last), last]
+
+
+def _size(flag: str, word: str) -> int:
+    is_a_number = re.fullmatch(r"[0-9]{1,18}(\.[0-9]{1,9})?([eE]\+?0?[0-9])?", word)
+    if not (is_a_number and float(word).is_integer() and 2 <= float(word) <= 10**8):
+        raise InputError(f"{flag}: {word!r} is not a number of cells from 2 to 100000000")
+    return int(float(word))
 
 
 def _percentage(flag: str, value: object) -> float:
@@ -176,7 +201,10 @@ class Options:
         "Use the boards in this file, or in this folder's .in files. May be repeated.",
     )
     cells: tuple[int, ...] = _option(
-        (), _sizes, f"{_JOBS} generate", "N,N", "Board sizes, such as 100,10000.",
+        (), _sizes, f"{_JOBS} generate", "N,N",
+        "Board sizes, such as 100,10000, or a range of them, such as 100..1e6.",
+        run="Board sizes, such as 100,10000. A range, such as 100..1e6, shows where one solver "
+        "overtakes another.",
         worst="The size of the boards. [default: 100]",
     )
     family: tuple[str, ...] = _option(

@@ -24,7 +24,9 @@ def listing() -> None:
     from generators.sites import RECIPES
 
     known = registry.registered(output.note).items()
-    solvers = [[name, registry.describe_solver(solver)] for name, solver in known]
+    solvers = [
+        [name, registry.describe_solver(solver) or solver.taken_as] for name, solver in known
+    ]
     mistakes = [row for row in solvers if row[0].startswith("wrong.")]
     about = [Column("name", whole=True), Column("what it is")]
     saved = [[str(number), *_describe(path)] for number, path in store.saved_results().items()]

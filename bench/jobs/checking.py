@@ -1,5 +1,6 @@
 """The step that every job begins with: check its solvers, side by side."""
 
+import re
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -21,6 +22,7 @@ from bench.runners.files_read import users_own
 from bench.runners.interface import CannotRun, Limits, LoadedSolver, Remark, usual_mode
 from bench.runners.retry import ConcurrencyLimit, retry_if_flaky
 from bench.runners.sandbox import is_confined, is_isolated, may_run_edits
+from bench.solvers.registry import describe_solver
 from bench.solvers.solver import Solver
 from bench.submissions import other_sites
 from bench.submissions.languages import tree_of
@@ -31,6 +33,7 @@ from bench.system.workspace import Workspace
 from generators.sites import SITES
 
 _MOST_LANES = 8  # unless --jobs asks for more
+_CALLS_NATIVE_CODE = re.compile(r"^(?:import|from) (?:ctypes|cffi)\b", re.M)
 
 
 class Checks:
@@ -169,8 +172,9 @@ class Checks:
 
 def _summarise(evidence: Evidence, failures: list[Failure], remarks: list[Remark]) -> SolverResult:
     widest, last = max(evidence.sweeps, key=lambda sweep: sweep.boards), evidence.sweeps[-1]
+    solver = evidence.loaded.solver
     return replace(
-        _blank(evidence.loaded.solver),
+        _blank(solver),
         verdict=failures[0].verdict if failures else "ok",
         failures=failures,
         notes=list(map(describe_remark, remarks)),
@@ -183,7 +187,15 @@ def _summarise(evidence: Evidence, failures: list[Failure], remarks: list[Remark
         wrong_boards=max(last.wrong + last.stopped, bool(failures)),
         untried_cases=evidence.untried_cases,
         compiler=one_line(evidence.loaded.compiler),
+        compiled=_is_compiled(evidence.loaded),
+        description=describe_solver(solver) if solver.is_a_module else "",
     )
+
+
+def _is_compiled(loaded: LoadedSolver) -> bool:
+    """Whether its own code is compiled, as against being Python that may call numpy or scipy."""
+    text = loaded.solver.snapshot.text if loaded.solver.snapshot else ""
+    return bool(loaded.uses_numba or loaded.compiler or _CALLS_NATIVE_CODE.search(text))
 
 
 def _length(solver: Solver) -> int:

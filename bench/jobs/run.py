@@ -15,6 +15,7 @@ from bench.diagnose.blow_up import find_hot_line
 from bench.formatting import join_with_and, one_line
 from bench.jobs.checking import Checks
 from bench.jobs.job import Arguments, Job
+from bench.options import SizeRange
 from bench.report.remarks import describe_remark
 from bench.results.schema import Result
 from bench.runners import files_read
@@ -22,6 +23,7 @@ from bench.runners.interface import CannotRun, Remark
 from bench.solvers import saved_sources
 from bench.solvers.arguments import USUAL_BASELINE
 from bench.solvers.solver import Solver
+from bench.stats.crossovers import find_crossovers
 from bench.stats.ratio import LEAST_EFFECT
 from bench.system.machine import idlest_cores
 from bench.timing.planning import USUAL_SIZES, Request, plan_budget, plan_tables
@@ -86,6 +88,7 @@ def _request(job: Job, solvers: Sequence[Solver], baseline: str) -> Request:
         baseline=baseline,
         families=options.family,
         sizes=options.cells,
+        is_a_range=isinstance(options.cells, SizeRange),
         cases=distinct,
         modes=options.mode,
         seed=options.seed,
@@ -206,8 +209,10 @@ def _record_timings(
         table.drop([result.name for result in checks.finished() if result.failed])
     seconds = {name: startup.seconds or 0 for name, startup in startups.items()}
     noise = sampler.noise()
+    timings = [timing for table in tables for timing in summarise(table, seconds)]
     job.record(
-        timings=[timing for table in tables for timing in summarise(table, seconds)],
+        timings=timings,
+        crossovers=find_crossovers(timings),
         left_out=[row for table in tables for row in table.left_out],
         boards_hash=tables[0].boards_hash,
         warnings=[describe_remark(Remark("noisy", noise))] if noise > _MOST_NOISE else [],

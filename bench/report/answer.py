@@ -19,7 +19,7 @@ Speedups = dict[WorkloadKey, Ratio]
 
 def headline(result: Result) -> str:
     own = [s for s in result.solvers if s.name != result.baseline and s.verdict != "unavailable"]
-    times = standings.contests(result)
+    times = standings.without_crossings(result, standings.contests(result))
     if versions := standings.history_versions(result):
         return _of_a_history(versions, times)
     if len(own) > 1:
@@ -80,8 +80,9 @@ def _winners(leads: Sequence[Lead], places: Sequence[WorkloadKey]) -> Iterator[s
 
     def place(won: list[Lead], rest: str) -> str:
         """Where these wins are. The most that any solver has need not be listed."""
+        own = [workload(lead.first) for lead in won]
         has_most = won is max(wins.values(), key=len) and len(won) > 2
-        return rest if has_most else where((workload(lead.first) for lead in won), places)
+        return rest if has_most and len({each[:2] for each in own}) > 1 else where(own, places)
 
     if len(wins) == 1:
         ((name, won),) = wins.items()

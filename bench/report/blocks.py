@@ -5,7 +5,7 @@ from typing import Literal
 
 from bench import system
 from bench.formatting import one_line
-from bench.results.schema import SolverResult, Timing
+from bench.results.schema import SolverResult
 from generators import Board
 
 
@@ -33,7 +33,6 @@ class Table:
     columns: list[Column]
     rows: list[list[str]]
     notes: list[str] = field(default_factory=list)
-    timings: list[Timing] = field(default_factory=list)  # one for each row of a ranking
     wide: bool = False  # no column may be dropped, so it goes on in a further grid if it must
     needs_title: bool = True  # unless its headings say what it is
     winners: frozenset[tuple[int, int]] = frozenset()  # the cells to stress, by row and column
@@ -97,7 +96,7 @@ class Details:
 
 @dataclass(frozen=True)
 class Chart:
-    """The place for the picture of a run, in formats that draw one."""
+    """The place for a run's curves and bars, and its list of solvers, on a page."""
 
 
 Block = Paragraph | Table | Code | ShellCommand | Diff | BoardFigure | Card | Details | Chart

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bench.formatting import duration, figure, list_first
-from bench.report import standings
+from bench.report import crossovers, rankings, standings
 from bench.report.rankings import WorkloadKey, workload
 from bench.results.schema import Result
 
@@ -52,14 +52,23 @@ def of_the_table(result: Result) -> Iterator[str]:
     reasons: dict[tuple[str, str], list[WorkloadKey]] = {}
     for row in result.left_out:
         reasons.setdefault((row.solver, row.cause), []).append(workload(row))
+    every = rankings.workloads(result)
+    outpaced = [
+        f"{name} from {min(cells for _, _, cells in reasons.pop((name, cause))):,} cells"
+        for name, cause in list(reasons)
+        if cause == "outpaced"
+    ]
+    if outpaced:
+        yield f"Dropped as too slow to matter: {list_first(outpaced, 4)}."
     for (name, _), places in reasons.items():
         first = next(r for r in result.left_out if (r.solver, workload(r)) == (name, places[0]))
         is_timed = any(timing.solver == name for timing in result.timings)
-        scope = f" {standings.where(places)}" * is_timed
+        scope = f" {standings.where(places, every)}" * is_timed
         yield f"{name} is left out{scope}: {first.reason.rstrip('.')}."
     if result.timings and not any(timing.speedup for timing in result.timings):
         yield f"There are no speed-ups, because the baseline, {result.baseline}, has no times."
     if len(result.solvers) <= _FEW_SOLVERS:  # which leave room on the screen
+        yield from crossovers.gap_advice(result)
         yield from _builds(result)
     programs = {timing.solver for timing in result.timings if timing.mode == "program"}
     empty = [

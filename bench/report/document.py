@@ -2,25 +2,40 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
-from bench.report import answer, caveats, failures, profiles, rankings, summary, verdicts, warnings
+from bench.report import (
+    answer,
+    caveats,
+    crossovers,
+    failures,
+    profiles,
+    rankings,
+    summary,
+    verdicts,
+    warnings,
+)
 from bench.report.blocks import Block, Card, Chart, Details, Paragraph
 from bench.results.schema import Result
 
+Medium = Literal["terminal", "page", "text"]  # the last is Markdown, or a notebook's output
+
 
 def build_report(
-    result: Result, *, full: bool = True, for_terminal: bool = False, footer: str = ""
+    result: Result, medium: Medium = "text", *, full: bool = True, footer: str = ""
 ) -> list[Block]:
     """List a report's blocks. Without `full`, those are only the answer and its caveats."""
-    cards = failures.cards(result, full=full)
-    times, details = list(_times(result, full)), list(_details(result, full))
+    opening, cards = list(_answer(result, full)), failures.cards(result, full=full)
+    table = list(filter(None, [summary.summary_table(result, full=full and medium != "page")]))
+    findings, details = list(_findings(result, full)), list(_details(result, medium, full))
     cautions = list(warnings.job_warnings(result))
     gate = list(warnings.gate_paragraphs(result))
-    # A terminal is read from the bottom, so it ends with the gate. A page is read from the top.
-    if for_terminal:
+    if medium == "terminal":  # which is read from the bottom, so it ends with the gate
         hints = [Paragraph(line, "quiet") for line in footer.splitlines()]
-        return [*_answer(result, full), *cards, *times, *details, *cautions, *hints, *gate]
-    return [*_answer(result, full), *times, *gate, *cautions, Chart(), *cards, *details]
+        return [*opening, *cards, *table, *findings, *details, *cautions, *hints, *gate]
+    if medium == "page":
+        return [*opening, *findings, *gate, *cautions, Chart(), *cards, *table, *details]
+    return [*opening, *table, *findings, *gate, *cautions, *cards, *details]
 
 
 def first_counterexample(result: Result) -> Card:
@@ -37,21 +52,21 @@ def _answer(result: Result, full: bool) -> Iterator[Block]:
         yield Paragraph(sentence, "answer")
 
 
-def _times(result: Result, full: bool) -> Iterator[Block]:
-    if table := summary.summary_table(result):
-        yield table
+def _findings(result: Result, full: bool) -> Iterator[Block]:
     if result.kind == "run":
-        yield from map(Paragraph, [*caveats.start_up(result), *caveats.untimed(result)])
+        for sentences in crossovers.sentences, caveats.start_up, caveats.untimed:
+            yield from map(Paragraph, sentences(result))
         yield from map(Paragraph, [] if full else caveats.of_the_table(result))
 
 
-def _details(result: Result, full: bool) -> Iterator[Block]:
+def _details(result: Result, medium: Medium, full: bool) -> Iterator[Block]:
     if result.kind != "run":
         if full and len(result.solvers) > 1:  # a lone solver's card names its compiler
             yield from (Paragraph(note, "quiet") for note in rankings.builds(result))
         return
     blocks: list[Block] = [verdicts.verdict_table(result)] if len(result.solvers) > 1 else []
-    blocks += filter(None, [*rankings.ranking_tables(result), rankings.startup_table(result)])
+    blocks += filter(None, [crossovers.crossover_table(result), *rankings.ranking_tables(result)])
+    blocks += filter(None, [rankings.startup_table(result)])
     notes = filter(None, [*rankings.builds(result), rankings.method(result)])
     blocks += [Paragraph(note, "quiet") for note in notes]
-    yield Details("Each workload", blocks, is_open=full)
+    yield Details("Each workload", blocks, is_open=full and medium != "page")

@@ -11,7 +11,7 @@ from bench.formatting import (
     pluralise,
 )
 from bench.report.blocks import VERDICT, Column, Table
-from bench.results.schema import LeftOut, Mode, Result, Timing
+from bench.results.schema import Judgement, LeftOut, Mode, Result, Timing
 
 MODES: dict[Mode, str] = {
     "call": "Single calls",
@@ -20,6 +20,8 @@ MODES: dict[Mode, str] = {
     "together": "Programs given several boards",
     "sanitized": "Sanitized programs",
 }
+
+_NEAR = 1.25  # a factor on the size, by which a row may lie outside its crossover's interval
 
 WorkloadKey = tuple[Mode, str, int]
 
@@ -61,6 +63,22 @@ def stand_in(result: Result, timings: list[Timing]) -> Timing | None:
     )
 
 
+def are_crossing(result: Result, one: Timing, other: str | None) -> bool:
+    """Whether a row is about where it and another solver cross, which explains a tie."""
+    return any(
+        (each.mode, each.family) == (one.mode, one.family)
+        and {each.faster_below, each.faster_above} == {one.solver, other}
+        and each.cells_low / _NEAR <= one.cells <= each.cells_high * _NEAR
+        for each in result.crossovers
+    )
+
+
+def verdict(result: Result, timing: Timing, judgement: Judgement) -> str:
+    """A row's verdict against the baseline. A tie where the two cross is a finding."""
+    is_a_tie = judgement in ("same", "inconclusive")
+    return "crossover" if is_a_tie and are_crossing(result, timing, result.baseline) else judgement
+
+
 def builds(result: Result) -> Iterator[str]:
     for solver in result.solvers:
         if solver.compiler:
@@ -100,12 +118,12 @@ def _ranking(result: Result, each: WorkloadKey) -> Table:
             [
                 timing.solver,
                 duration(timing.seconds_per_board),
-                *_against_baseline(timing, result.baseline),
+                *_against_baseline(result, timing),
                 f"{timing.boards:,}" if timing.boards else "",
                 "" if timing is baseline else last,
             ]
         )
-    return Table(title(each), columns, rows, notes, timings)
+    return Table(title(each), columns, rows, notes)
 
 
 def _notes(result: Result, each: WorkloadKey, timings: list[Timing]) -> Iterator[str]:
@@ -121,13 +139,14 @@ def _notes(result: Result, each: WorkloadKey, timings: list[Timing]) -> Iterator
         yield f"Times include start-up, which is shown for an empty program. Peak memory: {peaks}."
 
 
-def _against_baseline(timing: Timing, baseline: str | None) -> list[str]:
-    if timing.solver == baseline:
+def _against_baseline(result: Result, timing: Timing) -> list[str]:
+    if timing.solver == result.baseline:
         return [multiple(1), "", "baseline"]
     if not (timing.speedup and timing.speedup_low and timing.speedup_high):
         return ["-", "", ""]
     spread = interval(timing.speedup_low, timing.speedup_high)
-    return [multiple(timing.speedup), spread, timing.versus_baseline or ""]
+    word = verdict(result, timing, timing.versus_baseline) if timing.versus_baseline else ""
+    return [multiple(timing.speedup), spread, word]
 
 
 def startup_table(result: Result) -> Table | None:

@@ -3,13 +3,17 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from bench.formatting import duration, join_with_and, known_digits, multiple
 from bench.report import rankings
-from bench.report.rankings import WorkloadKey, workload
-from bench.results.schema import Judgement, Mode, Result, SolverResult, Timing
+from bench.report.rankings import WorkloadKey, are_crossing, workload
+from bench.results.schema import Mode, Result, SolverResult, Timing
 from bench.stats.ranking import speedup_between
 from bench.stats.ratio import Ratio, mean_time
+
+_MOST_SIZES_SHOWN = 5  # of a range
+_FEWEST_SIZES_IN_A_RANGE = 9
 
 Times = dict[WorkloadKey, dict[str, Timing]]  # each workload's, by solver
 
@@ -56,6 +60,38 @@ def contests(result: Result) -> Times:
     entered = {workload(row) for row in result.timings if row.solver != result.baseline}
     entered |= {workload(row) for row in result.left_out if row.solver != result.baseline}
     return {each: column for each, column in times.items() if column and each in (entered or times)}
+
+
+def sizes_of(places: Iterable[WorkloadKey], mode: Mode, family: str) -> list[int]:
+    return sorted(each[2] for each in places if each[:2] == (mode, family))
+
+
+def sample_of_sizes(times: Times) -> Times:
+    """Thin a range of sizes out to a few. Batches that stand beside calls keep only their first."""
+
+    def shown(mode: Mode, family: str) -> list[int]:
+        sizes, of_calls = sizes_of(times, mode, family), sizes_of(times, "call", family)
+        if max(len(sizes), len(of_calls)) < _FEWEST_SIZES_IN_A_RANGE or family == "cases":
+            return sizes
+        return sizes[:1] if mode == "batch" and of_calls else evenly_picked(sizes)
+
+    return {each: column for each, column in times.items() if each[2] in shown(*each[:2])}
+
+
+def evenly_picked(sizes: Sequence[int]) -> list[int]:
+    steps = _MOST_SIZES_SHOWN - 1
+    return sorted({sizes[round(step * (len(sizes) - 1) / steps)] for step in range(steps + 1)})
+
+
+def without_crossings(result: Result, times: Times) -> Times:
+    """Leave out the workloads whose two fastest are tied because they cross there."""
+    return {
+        each: column
+        for each, column in times.items()
+        if not (it := lead(column))
+        or it.is_clear
+        or not are_crossing(result, it.first, it.second.solver)
+    }
 
 
 def history_versions(result: Result) -> list[SolverResult]:
@@ -109,7 +145,13 @@ def kind_words(mode: Mode, family: str) -> list[str]:
     return [word for word in (family, mode) if word not in ("uniform", "call")]
 
 
-def verdict_text(judgement: Judgement) -> str:
+def kind_text(mode: Mode, family: str) -> str:
+    """The same as a phrase, such as "in batches on local boards"."""
+    kind = {"uniform": "", "cases": "on your cases"}.get(family, f"on {family} boards")
+    return f"in batches {kind}".strip() if mode == "batch" else kind
+
+
+def verdict_text(judgement: str) -> str:
     return "unclear" if judgement == "inconclusive" else judgement
 
 
@@ -120,14 +162,20 @@ def where(places: Iterable[WorkloadKey], among: Sequence[WorkloadKey] = ()) -> s
         kinds.setdefault((mode, family), []).append(cells)
     phrases = []
     for (mode, family), sizes in kinds.items():
-        kind = {"uniform": "", "cases": "on your cases"}.get(family, f"on {family} boards")
-        if mode == "batch":
-            kind = f"in batches {kind}".strip()
-        elif kind and mode == "call" and any(each[:2] == ("batch", family) for each in among):
+        kind, every = kind_text(mode, family), sizes_of(among, mode, family)
+        if kind and mode == "call" and sizes_of(among, "batch", family):
             kind = f"in single calls {kind}"
-        cells_text = f"{join_with_and([f'{cells:,}' for cells in sizes])} cells"
-        is_all = sum(each[:2] == (mode, family) for each in among) == len(sizes)
-        phrases.append(kind if kind and is_all else f"{kind} at {cells_text}".strip())
+        is_all = len(every) == len(sizes)
+        phrases.append(kind if kind and is_all else f"{kind} {_sizes_text(sizes, every)}".strip())
     if len(phrases) > 3:
         phrases[2:] = [f"on {len(phrases) - 2} more kinds of board"]
     return join_with_and(phrases)
+
+
+def _sizes_text(sizes: Sequence[int], every: Sequence[int]) -> str:
+    """List the sizes. In a long series, give only the ends of each unbroken stretch."""
+    if len(every) <= _MOST_SIZES_SHOWN:
+        return f"at {join_with_and([f'{cells:,}' for cells in sizes])} cells"
+    stretches = [list(each) for is_in, each in groupby(every, sizes.__contains__) if is_in]
+    words = [f"{s[0]:,} to {s[-1]:,}" if s[1:] else f"{s[0]:,}" for s in stretches]
+    return f"at {join_with_and(words)} cells"

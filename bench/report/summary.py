@@ -8,7 +8,7 @@ from itertools import pairwise
 from bench.formatting import shorten
 from bench.report import rankings, standings
 from bench.report.blocks import Column, Table
-from bench.report.rankings import WorkloadKey, workload
+from bench.report.rankings import WorkloadKey, are_crossing, workload
 from bench.report.standings import Times, multiple_text, range_text, verdict_text
 from bench.results.schema import Result, SolverResult, Timing
 from bench.stats import gate
@@ -19,6 +19,7 @@ _MISSING = {
     "max-cells": "too big",
     "timeout": "too slow",
     "slow": "too slow",
+    "outpaced": "too slow",
     "memory": "memory",
     "remembers": "no rank",
     "unreported": "no rank",
@@ -36,10 +37,11 @@ _MANY_SOLVERS = 12  # with so many, a screen has no line to spare
 Row = list[str]
 
 
-def summary_table(result: Result, *, final: bool = True) -> Table | None:
+def summary_table(result: Result, *, final: bool = True, full: bool = False) -> Table | None:
     """While a run goes on, its table is not `final`, and has the times but no verdicts."""
-    if not (times := standings.contests(result)):
+    if not (every := standings.contests(result)):
         return None
+    times = every if full else standings.sample_of_sizes(every)
     versions = {solver.name: solver for solver in standings.history_versions(result)}
     missing = {(r.solver, workload(r)): _MISSING.get(r.cause, "left out") for r in result.left_out}
     found = [name for column in times.values() for name in column] + [name for name, _ in missing]
@@ -63,6 +65,8 @@ def summary_table(result: Result, *, final: bool = True) -> Table | None:
         totals = list(_margins(result, times, leads))
     totals = [row for row in totals if any(row[1:])]
     notes = [*_glossary(list(times)), *([] if challenger else _fewest_boards(leads))]
+    if len(times) < len(every):
+        notes.append(f"{len(times)} of {len(every)} workloads are shown.")
     return Table(
         "Times",
         columns,
@@ -91,9 +95,15 @@ def _against_the_baseline(result: Result, name: str, times: Times) -> Iterator[R
     """The lines under one solver and its baseline."""
     owns = [column.get(name) for column in times.values()]
     baselines = [column.get(str(result.baseline)) for column in times.values()]
-    ratios = [a and b and speedup_between(a, b) for a, b in zip(owns, baselines, strict=True)]
+    ratios = [
+        speedup_between(a, b) if a and b else None for a, b in zip(owns, baselines, strict=True)
+    ]
     if result.fail_over is None:
-        yield ["verdict", *(verdict_text(ratio.judge()) if ratio else "" for ratio in ratios)]
+        words = [
+            rankings.verdict(result, own, ratio.judge()) if own and ratio else ""
+            for own, ratio in zip(owns, ratios, strict=True)
+        ]
+        yield ["verdict", *map(verdict_text, words)]
         yield ["by", *(_margin(ratio) if ratio else "" for ratio in ratios)]
     else:
         decisions = gate.against_baseline(result, result.fail_over).decisions()
@@ -115,7 +125,7 @@ def _margins(result: Result, times: Times, leads: list[standings.Lead | None]) -
     """The lines under several solvers."""
     yield [
         "fastest vs next",
-        *(_lead_text(it) if it else "" for it in leads),
+        *(_lead_text(result, it) if it else "" for it in leads),
     ]
     baselines = [column.get(str(result.baseline)) for column in times.values()]
     has_room = max(map(len, times.values())) < _MANY_SOLVERS
@@ -131,8 +141,12 @@ def _margins(result: Result, times: Times, leads: list[standings.Lead | None]) -
         ]
 
 
-def _lead_text(lead: standings.Lead) -> str:
-    return multiple_text(lead.margin) if lead.is_clear else "close" if lead.is_close else "unclear"
+def _lead_text(result: Result, lead: standings.Lead) -> str:
+    if lead.is_clear:
+        return multiple_text(lead.margin)
+    if are_crossing(result, lead.first, lead.second.solver):
+        return "crossover"
+    return "close" if lead.is_close else "unclear"
 
 
 def _as_a_history(

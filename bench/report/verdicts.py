@@ -57,6 +57,16 @@ def why(solver: SolverResult) -> str:
     return shorten(" ".join((solver.cause or solver.detail).split()), 40)
 
 
+def descriptions(result: Result) -> dict[str, str]:
+    """A line on each solver that was timed. The versions of a history have their subjects."""
+    timed = {timing.solver for timing in result.timings}
+    return {
+        solver.name: solver.description or f"{solver.taken_as[:1].upper()}{solver.taken_as[1:]}."
+        for solver in result.solvers
+        if solver.name in timed and solver.subject is None and solver.taken_as
+    }
+
+
 def source_version(solver: SolverResult) -> str:
     """Short forms of the source's hash and its commit."""
     parts = [f"source {solver.source_hash[:8]}"] if solver.source_hash else []

@@ -183,6 +183,8 @@ class SolverResult(Struct, frozen=True, kw_only=True):
     withheld: list[str] = []  # files and variables that an old version had to do without
     same_as_baseline: bool = False  # in its code and all that it read
     untried_cases: Count = 0  # of the user's own, as they are above its MAX_CELLS
+    description: str = ""  # the first line of its docstring
+    compiled: bool = False  # its own code is, by numba or for C, C++ or Rust
 
     @property
     def failed(self) -> bool:
@@ -239,8 +241,21 @@ class LeftOut(Struct, frozen=True, kw_only=True):
     family: str
     cells: Size
     reason: str
-    # "max-cells", "timeout", "memory", "slow", "remembers", "unreported", "no-batch", "unavailable"
+    # "max-cells", "timeout", "memory", "slow", "outpaced", "remembers", "unreported", "no-batch"
+    # or "unavailable"
     cause: str = ""
+
+
+class Crossover(Struct, frozen=True, kw_only=True):
+    """The size at which one solver overtakes another, with its 95% interval."""
+
+    mode: Mode
+    family: str
+    faster_below: str
+    faster_above: str
+    cells: Size
+    cells_low: Size
+    cells_high: Size
 
 
 class Skipped(Struct, frozen=True, kw_only=True):
@@ -258,6 +273,7 @@ class Result(Struct, frozen=True, kw_only=True):
     solvers: list[SolverResult]
     timings: list[Timing] = []
     left_out: list[LeftOut] = []
+    crossovers: list[Crossover] = []
     created: str = ""
     rules: str = "contest"
     baseline: str | None = None

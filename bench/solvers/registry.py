@@ -1,6 +1,5 @@
 """The solvers that have a name: built-ins, known mistakes and plug-ins. None is imported."""
 
-import ast
 import pkgutil
 import re
 from collections.abc import Callable
@@ -9,13 +8,15 @@ from importlib import metadata
 from pathlib import Path
 
 import impls
-from bench.formatting import one_line
+from bench.formatting import one_line, shorten
 from bench.solvers import revisions, snapshots
 from bench.solvers.solver import Solver
-from generators.imports import parse_python
 
 ENTRY_POINTS = "ladderbench.solvers"
 _IMPLS = Path(impls.__file__).parent
+_OPENING = re.compile(
+    r"""(?:#(?!include|define).*\n|\s)*+(?:r?"{3}|/[/*]+!?)\s*(.*?)(?:"{3}|\*/|$)""", re.M
+)
 
 
 def registered(note: Callable[[str], None]) -> dict[str, Solver]:
@@ -54,11 +55,17 @@ def with_snapshot(solver: Solver) -> Solver:
 
 
 def describe_solver(solver: Solver) -> str:
-    path = _file(solver)
-    if path is None:
-        return solver.taken_as
-    module = parse_python(path.read_text("utf-8", "replace"))
-    return ((module and ast.get_docstring(module)) or "").partition("\n")[0]
+    """The first line of its docstring, or of the comment that its file opens with."""
+    if solver.description:
+        return solver.description
+    if solver.snapshot and not solver.snapshot.lines:
+        text = solver.snapshot.text
+    elif path := _file(solver):
+        text = path.read_text("utf-8", "replace")
+    else:
+        return ""
+    found = _OPENING.match(text)
+    return shorten(one_line(found[1].strip()), 120) if found else ""
 
 
 def _file(solver: Solver) -> Path | None:

@@ -1,7 +1,7 @@
 """How long a run may time for."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _START_AND_END = 1.5  # seconds that a command takes before its check and after its timing
 _USUAL_SECONDS, _QUICK_SECONDS = 8.5, 3.5  # for the check and the timing
@@ -9,6 +9,7 @@ _FIRST_PASS_SECONDS, _USUAL_ROWS = 7.5, 48  # more rows get more time
 _LONGEST_FIRST_PASS = 30
 _OVERTIME_SECONDS, _MOST_OVERTIME = 3, 8  # for each workload after the first, and in all
 _SECONDS_FOR_RARE_BOARDS = 15
+_SLOW_BOARD_SECONDS = 0.1
 _GROUPS, _GROUPS_IN_A_HURRY = 5, 3
 
 
@@ -26,6 +27,7 @@ class TimeBudget:
     steady_share: float = 0.5  # of `seconds`, in which a clear table may go on for `compare`
     precision: float = 0.25  # the half-width of an interval that will do for a clear difference
     fail_over: float | None = None  # a slowdown that should be shown or ruled out
+    slow_board_seconds: float = math.inf  # beyond which a solver that is far behind is dropped
 
 
 def fixed_budget(whole: float, spent: float, fail_over: float | None) -> TimeBudget:
@@ -60,3 +62,8 @@ def usual_budget(
         for_rare_boards=_SECONDS_FOR_RARE_BOARDS,
         fail_over=fail_over,
     )
+
+
+def for_a_range(budget: TimeBudget, whole: float | None) -> TimeBudget:
+    """A range of sizes drops its slow solvers. A long `--budget` keeps them for longer."""
+    return replace(budget, slow_board_seconds=_SLOW_BOARD_SECONDS * max(1, (whole or 0) / 60))

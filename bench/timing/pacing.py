@@ -46,10 +46,12 @@ def set_paces(tables: Sequence[TimingTable], budget: TimeBudget, spare_seconds: 
     for table in tables:
         _leave_out_outliers(table, budget.seconds)
 
+    room = budget.first_pass_seconds / max(2, len(tables) / 3)  # for any one tier's fewest boards
+
     def pass_seconds(effort: float, rounds_per_group: int) -> float:
         rounds = rounds_per_group * budget.fewest_groups
         for table in tables:
-            table.paces = dict(_paces(table, budget, effort, rounds))
+            table.paces = dict(_paces(table, budget, effort, rounds, room))
         return rounds * sum(map(round_seconds, tables))
 
     effort = budget.effort
@@ -74,7 +76,7 @@ def round_seconds(table: TimingTable) -> float:
 
 
 def _paces(
-    table: TimingTable, budget: TimeBudget, effort: float, rounds: int
+    table: TimingTable, budget: TimeBudget, effort: float, rounds: int, room: float
 ) -> Iterator[tuple[TimingRow, Pace]]:
     """No tier goes further than a faster one, so only the first waits for new boards."""
     rows, cases = sorted(table.rows, key=table.estimates.__getitem__), table.workload.cases
@@ -83,7 +85,7 @@ def _paces(
         size = _slice_size(table, tier)
         cost = sum(_cost(table, row, size) for row in tier) + (0 if place else table.making_seconds)
         share = effort * _TIER_SECONDS * (1 + any(row.is_baseline for row in tier))
-        fewest = _fewest_boards(table, tier, cost, budget, effort, leads=place == 0)
+        fewest = _fewest_boards(table, tier, cost, budget, effort, room, leads=place == 0)
         # Powers of two, so that the rounds of two runs line up.
         exponent = max(round(math.log2(share / cost / rounds)), math.log2(fewest / rounds), 0)
         boards = most = min(most, 2 ** math.ceil(exponent))
@@ -105,19 +107,25 @@ def _tiers(table: TimingTable, rows: Tier) -> list[Tier]:
 
 
 def _fewest_boards(
-    table: TimingTable, tier: Tier, cost: float, budget: TimeBudget, effort: float, *, leads: bool
+    table: TimingTable,
+    tier: Tier,
+    cost: float,
+    budget: TimeBudget,
+    effort: float,
+    room: float,
+    *,
+    leads: bool,
 ) -> float:
     """The least that a tier gets in the first pass, if one board costs it so many seconds."""
-    room = budget.first_pass_seconds / 2
     if table.workload.cells <= SMALL_BOARD:
         return ENOUGH_BOARDS if ENOUGH_BOARDS * cost <= room else min(1, effort) * room / 2 / cost
     if leads and ENOUGH_BOARDS * cost <= effort * _CHEAP_SECONDS:
         return ENOUGH_BOARDS
-    is_a_fast_winner = leads and table.estimates[tier[0]] <= _FAST_SECONDS
-    if is_a_fast_winner and _WINNERS_BOARDS * cost <= budget.effort * room:
-        return _WINNERS_BOARDS
-    is_paired = len(tier) == len(table.rows)
-    return effort * (_FEWEST_PAIRED_BOARDS if is_paired else _FEWEST_BOARDS)
+    fewest = effort * (_FEWEST_PAIRED_BOARDS if len(tier) == len(table.rows) else _FEWEST_BOARDS)
+    if leads and table.estimates[tier[0]] <= max(_FAST_SECONDS, table.making_seconds):
+        affordable = budget.effort * room / cost
+        return _WINNERS_BOARDS if affordable >= _WINNERS_BOARDS else max(fewest, affordable / 2)
+    return fewest
 
 
 def _slice_size(table: TimingTable, tier: Tier) -> int:

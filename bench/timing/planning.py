@@ -7,7 +7,7 @@ from bench.boards.chunks import Case
 from bench.boards.workload import CASES, MOST_BATCH_CELLS, Workload
 from bench.results.schema import Mode
 from bench.runners.interface import LoadedSolver
-from bench.timing.budget import TimeBudget, fixed_budget, usual_budget
+from bench.timing.budget import TimeBudget, fixed_budget, for_a_range, usual_budget
 from bench.timing.tables import TimingRow, TimingTable
 from generators import families
 from generators.rules import CONTEST_CELLS
@@ -24,6 +24,7 @@ class Request:
     baseline: str
     families: Sequence[str] = ()
     sizes: Sequence[int] = ()
+    is_a_range: bool = False
     cases: Sequence[Case] = ()
     modes: Sequence[str] = ()
     seed: int = 0
@@ -43,7 +44,7 @@ def plan_tables(
 ) -> list[TimingTable]:
     found = []
     others = {name: each for name, each in passed.items() if name != request.baseline}
-    for workload in dict.fromkeys(_workloads(request, passed)):
+    for workload in dict.fromkeys(_workloads(request, passed, others.values())):
         table = TimingTable(workload, [])
         for name, loaded in passed.items():
             modes, is_baseline = loaded.runners, name == request.baseline
@@ -75,17 +76,22 @@ def plan_budget(
     request: Request, tables: Sequence[TimingTable], spent: float, *, hurry: bool
 ) -> TimeBudget:
     """Decide how long to time for, after a check that took `spent` seconds."""
+    limit, quick = request.fail_over, request.quick or hurry
     if request.budget:
-        return fixed_budget(request.budget, spent, request.fail_over)
-    workloads = len({(table.workload.family, table.workload.cells) for table in tables})
-    rows = sum(len(table.rows) for table in tables)
-    budget = usual_budget(workloads, rows, spent, request.fail_over, quick=request.quick or hurry)
-    is_the_comparison = request.is_against_an_old_version or request.fail_over is not None
-    return replace(budget, steady_share=0) if is_the_comparison else budget
+        budget = fixed_budget(request.budget, spent, limit)
+    else:
+        workloads = len({(table.workload.family, table.workload.cells) for table in tables})
+        rows = sum(len(table.rows) for table in tables)
+        budget = usual_budget(workloads, rows, spent, limit, quick=quick)
+        if request.is_against_an_old_version or limit is not None:  # no `compare` will follow
+            budget = replace(budget, steady_share=0)
+    # A gate needs every row.
+    return for_a_range(budget, request.budget) if request.is_a_range and limit is None else budget
 
 
-def _workloads(request: Request, passed: Mapping[str, LoadedSolver]) -> Iterator[Workload]:
-    others = [each for name, each in passed.items() if name != request.baseline]
+def _workloads(
+    request: Request, passed: Mapping[str, LoadedSolver], others: Collection[LoadedSolver]
+) -> Iterator[Workload]:
     any_size = any(each.in_process for each in others or passed.values())
     names = [] if request.is_cases_alone else list(request.families or ["uniform"])
     shapes = []

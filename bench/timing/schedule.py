@@ -8,7 +8,7 @@ from itertools import count
 from bench.progress import Progress
 from bench.timing import audit, pacing, stopping
 from bench.timing.budget import TimeBudget
-from bench.timing.calibration import calibrate
+from bench.timing.calibration import calibrate, drop_hopeless
 from bench.timing.sampler import Sampler
 from bench.timing.tables import TimingTable
 
@@ -36,6 +36,7 @@ class Schedule:
         self.progress.show("sizing the rounds", 0)
         for table in self.tables:
             calibrate(table, self.sampler, self.clock)
+            drop_hopeless(table, self.tables, self.budget.slow_board_seconds)
         starts = (self.budget.fewest_groups - 1) * self._start_seconds()
         spare = began + self.budget.aim - self.clock() - starts - _AUDIT_SECONDS
         rounds = pacing.set_paces(self.tables, self.budget, spare)

@@ -58,6 +58,11 @@ class TimingTable:
     def boards(self, row: TimingRow) -> int:
         return len(self.rounds) * self.paces[row].boards
 
+    def is_like(self, other: "TimingTable") -> bool:
+        """Whether their workloads differ in nothing but the size."""
+        mine, theirs = self.workload, other.workload
+        return (mine.mode, mine.family) == (theirs.mode, theirs.family)
+
     def stands_in(self, row: TimingRow) -> bool:
         return row.mode != self.workload.mode
 
@@ -175,9 +180,11 @@ class TimingFaults:
         reason = f"{_TOO_MUCH[fault.verdict]}: {fault.cause}"
         table.leave_out(row, fault.verdict, reason)
         for larger in self._tables if workload.cells > CONTEST_CELLS else []:
-            other = larger.workload
-            alike = (other.mode, other.family) == (workload.mode, workload.family)
-            if alike and other.cells > workload.cells and row in larger.rows:
+            if (
+                larger.is_like(table)
+                and larger.workload.cells > workload.cells
+                and row in larger.rows
+            ):
                 larger.leave_out(
                     row, fault.verdict, f"{reason}, at {workload.cells:,} cells already"
                 )

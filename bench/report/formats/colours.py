@@ -1,4 +1,4 @@
-"""Each solver's colour, the same in the chart and in the page's tables."""
+"""Each solver's colour, the same in the chart and on the page."""
 
 from bench.results.schema import Result
 
@@ -6,7 +6,8 @@ PALETTE = [
     *("#2563eb", "#ea580c", "#059669", "#db2777", "#7c3aed", "#0891b2"),
     *("#a16207", "#0f172a", "#b91c1c", "#65a30d", "#d946ef", "#eab308"),
 ]
-_OF_THE_BASELINE = "#8b95a5"
+_OF_THE_BASELINE = "#7a8494"
+INK, GRID = "#334155", "#e2e8f0"
 
 
 def solver_colours(result: Result) -> dict[str, str]:

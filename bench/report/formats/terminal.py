@@ -53,7 +53,7 @@ _STYLES = {
 def render(
     result: Result, width: int = 80, colour: bool = False, *, full: bool = True, footer: str = ""
 ) -> str:
-    blocks = build_report(result, full=full, for_terminal=True, footer=footer)
+    blocks = build_report(result, "terminal", full=full, footer=footer)
     text = render_blocks(blocks, width, colour)
     tight = re.sub(r"\n\n+", "\n", text)
     # A run's blank lines go, if that makes it fit the screen and leaves a line for the prompt.
