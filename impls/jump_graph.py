@@ -23,26 +23,33 @@ def _search(goal: int, starts: NDArray[np.int32], ends: NDArray[np.int32]) -> in
     order = np.argsort(starts)
     stops = np.append(starts[order], goal)
     leads_to = np.append(ends[order], goal)
-    done = np.zeros((len(stops), 6), np.bool_)  # by the next stop, and the distance to it
+    best = np.full(6 * len(stops), goal)  # rolls, by node: 6 * the next stop + the gap before it
+    heap = [0 for _ in range(0)]  # typed, for numba. An entry is rolls << 32 | node
 
-    heap = [1]  # an entry is rolls << 32 | cell
+    def reach(cell: int, stop: int, rolls: int) -> None:
+        """Roll sixes up to the node before this stop, and queue that if it is the best way yet."""
+        sixes, gap = divmod(stops[stop] - cell - 1, 6)
+        if rolls + sixes < best[6 * stop + gap]:
+            best[6 * stop + gap] = rolls + sixes
+            heapq.heappush(heap, (rolls + sixes) << 32 | (6 * stop + gap))
+
+    reach(1, 0, 0)
     while heap:
-        rolls, cell = divmod(heapq.heappop(heap), 1 << 32)
-        if cell == goal:
-            return rolls
-        stop = int(np.searchsorted(stops, cell, side="right"))
-        gap = int(stops[stop] - cell - 1)
-        if gap >= 6:
-            heapq.heappush(heap, (rolls + gap // 6) << 32 | (cell + gap // 6 * 6))
-        elif not done[stop, gap]:
-            done[stop, gap] = True
-            farthest = 0
-            for lands in range(cell + 1, min(cell + 6, goal) + 1):
-                if lands == stops[stop]:
-                    heapq.heappush(heap, (rolls + 1) << 32 | int(leads_to[stop]))
-                    stop += 1
-                else:
-                    farthest = lands
-            if farthest:
-                heapq.heappush(heap, (rolls + 1) << 32 | farthest)
+        rolls, node = divmod(heapq.heappop(heap), 1 << 32)
+        if rolls > best[node]:
+            continue
+        stop, gap = divmod(node, 6)
+        cell = stops[stop] - gap - 1
+        farthest, its_stop = 0, 0
+        for lands in range(cell + 1, cell + 7):
+            if lands < stops[stop]:
+                farthest, its_stop = lands, stop
+            elif leads_to[stop] == goal:
+                return rolls + 1
+            else:
+                end = leads_to[stop]
+                reach(end, int(np.searchsorted(stops, end, side="right")), rolls + 1)
+                stop += 1
+        if farthest:
+            reach(farthest, its_stop, rolls + 1)
     return -1

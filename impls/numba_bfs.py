@@ -1,5 +1,9 @@
 """The textbook breadth-first search with an array for a queue, compiled by numba."""
 
+from collections.abc import Callable
+from functools import cache
+
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,11 +16,20 @@ Jumps = NDArray[np.int32]
 
 
 def solve(board: Board) -> int:
-    return _solve(board.cells, board.starts, board.ends)
+    return _machine_code()(board.cells, board.starts, board.ends)
 
 
 def solve_batch(batch: Batch) -> NDArray[np.int64]:
     return _solve_each(batch.cells, batch.starts, batch.ends, batch.offsets)
+
+
+@cache
+def _machine_code() -> Callable[[int, Jumps, Jumps], int]:
+    """`_solve` without numba's look at its arguments' types, which slows a small board's call."""
+    if numba.config.DISABLE_JIT:
+        return _solve
+    jumps = numba.types.Array(numba.int32, 1, "C", readonly=True)  # as on every Board
+    return _solve.compile((numba.int64, jumps, jumps))  # type: ignore[attr-defined, no-any-return]
 
 
 @jit()

@@ -80,7 +80,7 @@ def _solve_borrowed(goal: int, starts: Jumps, ends: Jumps) -> int:
     return _solve(goal, starts[:], ends[:])
 
 
-@inner
+@jit(inline="always")  # or all that it calls would be optimised once more
 def _solve(goal: int, starts: Jumps, ends: Jumps) -> int:
     if goal < SMALL:
         return small.search(goal, starts, ends)

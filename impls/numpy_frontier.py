@@ -1,7 +1,10 @@
 """Breadth-first search with the frontier as a numpy vector.
 
-A batch lays its boards end to end, five spare cells after each, and runs one frontier across them.
+On a deep board the cost is the number of numpy calls for each level, so a level makes few. A batch
+lays its boards end to end, five spare cells after each, and runs one frontier across them.
 """
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,28 +12,26 @@ from numpy.typing import NDArray
 from generators import Batch, Board
 
 Indices = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
-FACES = np.arange(1, 7)[:, None]
-CELLS_AT_ONCE = 2**16  # work goes in parts that stay in the processor's cache
+# Work goes in parts that stay in the processor's cache.
+FRONTIER_AT_ONCE, CELLS_AT_ONCE = 2**13, 2**16
+_PLACES = np.arange(6 * FRONTIER_AT_ONCE, dtype=np.uint16)
+_SIX_CELLS = np.dtype((np.void, 6 * np.dtype(np.intp).itemsize))
 
 
 def solve(board: Board) -> int:
     goal = board.cells
     end = np.arange(goal + 6)
     end[board.starts] = board.ends
-    fresh = np.ones(goal + 6, np.bool_)  # not yet landed on
-    fresh[goal + 1 :] = False
-    finishes = np.flatnonzero(end == goal)
+    end[goal:] = goal  # a face that passes the goal repeats one that hits it
+    moves, fresh, scratch = _tables(end)
     frontier, rolls = np.array([1]), 0
-    scratch = np.empty(goal + 6, np.intp)
     while len(frontier):
-        rolls += 1
-        if len(frontier) <= CELLS_AT_ONCE:
-            frontier = end[_land(frontier, fresh, scratch)]
-        else:  # six faces for each cell of a wide level would take more memory than the board
-            parts = np.array_split(frontier, len(frontier) // CELLS_AT_ONCE + 1)
-            frontier = np.concatenate([end[_land(part, fresh, scratch)] for part in parts])
-        if np.count_nonzero(fresh[finishes]) < len(finishes):
+        if len(frontier) > FRONTIER_AT_ONCE and frontier.max() + 6 >= goal:
+            return rolls + 1  # the last level is often the widest, and need not be made
+        frontier, rolls = _roll(frontier, moves, fresh, scratch), rolls + 1
+        if not fresh[goal]:
             return rolls
     return -1
 
@@ -46,32 +47,41 @@ def _together(batch: Batch) -> NDArray[np.int64]:
     base_of_jump = np.repeat(bases, np.diff(batch.offsets))
     end = np.arange(count * stride)
     end[base_of_jump + batch.starts] = base_of_jump + batch.ends
-    fresh = np.ones(count * stride, np.bool_)
+    moves, fresh, scratch = _tables(end)
     by_board = fresh.reshape(count, stride)
     by_board[:, goal + 1 :] = False
-    is_goal = np.zeros(count * stride, np.bool_)
-    is_goal[bases + goal] = True
 
     answers = np.full(count, -1, np.int64)
     frontier, rolls = bases + 1, 0
-    scratch = np.empty(count * stride, np.intp)
     while len(frontier):
-        rolls += 1
-        frontier = end[_land(frontier, fresh, scratch)]
-        finished = frontier.compress(is_goal[frontier]) // stride
+        frontier, rolls = _roll(frontier, moves, fresh, scratch), rolls + 1
+        finished = np.flatnonzero(~by_board[:, goal] & (answers < 0))
         if len(finished):
             answers[finished] = rolls
-            by_board[finished] = False
             frontier = frontier.compress(answers[frontier // stride] < 0)
     return answers
 
 
-def _land(frontier: Indices, fresh: NDArray[np.bool_], scratch: Indices) -> Indices:
+def _tables(end: Indices) -> tuple[NDArray[Any], Flags, NDArray[np.uint16]]:
+    """Each cell's six moves, the cells that are not yet reached, and room to work in.
+
+    A cell's moves are the next six entries of `end`. They are viewed as one item, and not copied.
+    """
+    moves = np.ndarray(len(end) - 6, _SIX_CELLS, end, end.itemsize, end.strides)
+    return moves, np.ones(len(end), np.bool_), np.empty(len(end), np.uint16)
+
+
+def _roll(
+    frontier: Indices, moves: NDArray[Any], fresh: Flags, scratch: NDArray[np.uint16]
+) -> Indices:
     """The fresh cells one roll from the frontier, each once. They are fresh no more."""
-    cells = (frontier + FACES).ravel()
-    cells = cells.compress(fresh[cells])
+    if len(frontier) > FRONTIER_AT_ONCE:  # in order, its parts keep to a small stretch of memory
+        parts = np.array_split(np.sort(frontier), len(frontier) // FRONTIER_AT_ONCE + 1)
+        return np.concatenate([_roll(part, moves, fresh, scratch) for part in parts])
+    cells: Indices = moves[frontier].view(np.intp)
+    cells = cells[fresh[cells].nonzero()]
     fresh[cells] = False
     # Of several writes to one place only one survives, which drops repeats without sorting.
-    places = np.arange(len(cells))
-    scratch[cells] = places
-    return cells.compress(scratch[cells] == places)
+    scratch[cells] = places = _PLACES[: len(cells)]
+    survivors: tuple[Indices] = (scratch[cells] == places).nonzero()
+    return cells[survivors]

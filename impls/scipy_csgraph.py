@@ -14,6 +14,9 @@ from generators import Batch, Board
 Nodes = NDArray[np.int32]
 
 CELLS_AT_ONCE = 2**16  # a batch goes in parts whose graphs stay in the processor's cache
+_SIX_NODES = np.dtype((np.void, 24))
+_PASSES_THE_GOAL = np.add.outer(np.arange(-5, 1), np.arange(1, 7)) > 0  # for the last six cells
+_ONE = np.ones(1)
 
 
 def solve(board: Board) -> int:
@@ -45,19 +48,19 @@ def _together(batch: Batch) -> NDArray[np.int64]:
 def _predecessors(boards: int, cells: int, starts: Nodes, ends: Nodes) -> Nodes:
     """Each node's predecessor on a shortest path from the source."""
     size = boards * cells + 1
-    end = np.arange(size, dtype=np.int32)
+    end = np.arange(size + 6, dtype=np.int32)
     end[starts] = ends
-    by_board = end[1:].reshape(boards, cells)
 
     # The arrays are built directly: going through COO would add up two faces that share an end.
     targets = np.empty(boards + 6 * boards * cells, np.int32)
-    targets[:boards] = by_board[:, 0]
-    edges = targets[boards:].reshape(boards, cells, 6)
-    edges[:, -6:] = by_board[:, -1, None, None]  # a face that passes the goal repeats one that hits
-    for face in range(1, 7):
-        edges[:, :-face, face - 1] = by_board[:, face:]
+    targets[:boards] = end[1:size:cells]
+    # A cell's edges are the next six entries of `end`, which are copied as one item.
+    targets[boards:].view(_SIX_NODES)[:] = np.ndarray(size - 1, _SIX_NODES, end, 8, end.strides)
+    # A face that passes the goal repeats one that hits it.
+    last_edges = targets[boards:].reshape(boards, cells, 6)[:, -6:]
+    np.copyto(last_edges, end[cells:size:cells, None, None], where=_PASSES_THE_GOAL[-cells:])
     rows = np.arange(boards - 6, len(targets) + 1, 6, dtype=np.int32)
     rows[0] = 0
-    weights = np.broadcast_to(1.0, len(targets))  # never read, so they take no memory
+    weights = np.ndarray(len(targets), np.float64, _ONE, 0, (0,))  # never read, so all are one item
     graph = csr_array((weights, targets, rows), shape=(size, size))
     return breadth_first_order(graph, 0, return_predecessors=True)[1]

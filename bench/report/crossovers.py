@@ -24,7 +24,9 @@ def sentences(result: Result) -> Iterator[str]:
             f"{each.faster_above} overtakes {each.faster_below} {_place(result, each)}"
             for each, _ in group
         ]
-        yield from (f"{opening}{clause}." for clause in ([", and ".join(clauses)] if opening else clauses))
+        yield from (
+            f"{opening}{clause}." for clause in ([", and ".join(clauses)] if opening else clauses)
+        )
     if more := len(named[_MOST_NAMED:]):
         yield f"The full report has {more} more of these crossovers."
 

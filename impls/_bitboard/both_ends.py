@@ -17,7 +17,8 @@ def search(goal: int, starts: Jumps, ends: Jumps) -> int:
     words = goal // 64 + 2
     # Each word has a linked list of the jumps that start in it, and one of those that end in it.
     # Building them is most of the work on a dense board.
-    last_start, last_end = np.full(words, -1, np.int32), np.full(words, -1, np.int32)
+    last = np.full(2 * words, -1, np.int32)
+    last_start, last_end = last[:words], last[words:]
     pairs = np.empty(len(starts), np.uint64)  # a jump's links in both lists, made with one store
     links = pairs.view(np.int32)
     for jump in range(len(starts)):
@@ -25,21 +26,24 @@ def search(goal: int, starts: Jumps, ends: Jumps) -> int:
         pairs[u(jump)] = u(u32(last_start[word])) | u(u32(last_end[other])) << u(32)
         last_start[word] = last_end[other] = jump
 
-    # Side 0 goes forwards and side 1 backwards.
-    seen, frontier = np.zeros((words, 2), np.uint64), np.zeros((words, 2), np.uint64)
-    live, count = np.empty((2, words + 1), np.int64), np.zeros(2, np.int64)
-    level_words, level_bits = np.empty(words, np.int64), np.empty(words, np.uint64)
+    # Side 0 goes forwards and side 1 backwards. On a board of a few hundred cells an allocation
+    # takes as long as a level, so the tables share two.
+    sets = np.zeros((words, 4), np.uint64)  # each side's seen cells, and then its frontier
+    # Each side's live words, a level's words and their bits, and how many are live on each side.
+    lists = np.empty((5, words + 1), np.uint64)
+    count = lists[4]
+    count[0] = count[1] = 0
 
     def reach(side: int, word: int, bits: u) -> u:
         """Put new cells on a side's frontier, and return those that the other side has seen."""
         at = u(word)
-        bits &= ~seen[at, u(side)]
+        bits &= ~sets[at, side]
         if bits:
-            live[u(side), u(count[u(side)])] = word
-            count[u(side)] += frontier[at, u(side)] == u(0)
-            frontier[at, u(side)] |= bits
-            seen[at, u(side)] |= bits
-        return u(bits & seen[at, u(1 - side)])
+            lists[side, count[side]] = word
+            count[side] += u(sets[at, 2 + side] == u(0))
+            sets[at, 2 + side] |= bits
+            sets[at, side] |= bits
+        return u(bits & sets[at, 1 - side])
 
     def land(word: int, bits: u) -> u:
         """Go forwards from cells just landed on."""
@@ -76,24 +80,24 @@ def search(goal: int, starts: Jumps, ends: Jumps) -> int:
     rolls, visits_left = 0, words + 1024 if len(starts) > words else 2**62
     while count[0] and count[1]:
         rolls += 1
-        side = int(2 * count[1] < count[0])  # a step backwards costs about two forwards
-        size, count[side] = count[side], 0
+        side = int(u(2) * count[1] < count[0])  # a step backwards costs about two forwards
+        size, count[side] = np.int64(count[side]).item(), 0
         visits_left -= size
         if visits_left < 0 or (len(starts) > words and rolls > _MOST_ROLLS):
             return GAVE_UP
         for at in range(size):
-            word = live[side, at]
-            level_words[at], level_bits[at] = word, frontier[u(word), side]
-            frontier[u(word), side] = 0
+            live = lists[side, at]
+            lists[2, at], lists[3, at] = live, sets[live, 2 + side]
+            sets[live, 2 + side] = 0
         for at in range(size):
-            word, bits = level_words[at], level_bits[at]
+            which, bits = np.int64(lists[2, at]).item(), lists[3, at]
             # A frontier that passes the goal also hits it and ends the search, so needs no mask.
             if side:
-                met = rest(word, bits)
+                met = rest(which, bits)
             else:
-                met = land(word, up(bits))
+                met = land(which, up(bits))
                 if bits >> u(58):
-                    met |= land(word + 1, up(bits >> u(58)) >> u(6))
+                    met |= land(which + 1, up(bits >> u(58)) >> u(6))
             if met:
                 return rolls
     return -1
