@@ -23,7 +23,6 @@ Words = NDArray[np.uint64]
 inner = jit(no_cpython_wrapper=True, no_cfunc_wrapper=True)
 GAVE_UP = -2  # a search's answer if the board does not suit it
 _BYTE, _INDEX, _WORD = ir.IntType(8), ir.IntType(32), ir.IntType(64)
-_BYTES = ir.VectorType(_BYTE, 32)
 
 
 @inner
@@ -62,7 +61,7 @@ def _intrinsic(plain: Callable[..., Any]) -> Callable[[Any], Any]:
 
 def _members(cells: Numbers, low: u, high: u) -> u:
     bits = np.unpackbits(np.array([low, high]).view(np.uint8), bitorder="little")
-    return u(np.isin(cells, np.flatnonzero(bits)) @ (1 << np.arange(32)))
+    return u(np.packbits(np.isin(cells, np.flatnonzero(bits)), bitorder="little").view(u)[0])
 
 
 @_intrinsic(lambda bits: u((int(bits) & -int(bits)).bit_length() - 1))
@@ -75,29 +74,27 @@ def lowest(_: Any, bits: Any) -> Any:
     return numba.uint64(numba.uint64), emit
 
 
-@_intrinsic(lambda end, first, low, high: _members(end[first:][:32], low, high))
+@_intrinsic(lambda end, first, low, high: _members(end[first:][:64], low, high))
 def leading(_: Any, end: Any, first: Any, low: Any, high: Any) -> Any:
-    """Bit i says whether cell `end[first + i]` is in the set (low, high), for i from 0 to 31."""
+    """Bit i says whether cell `end[first + i]` is in the set (low, high), for i from 0 to 63."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        cells = _load(context, builder, signature, arguments)
-        held, bit = _look_up_bits(context, builder, cells, *arguments[2:4])
-        return _mask(builder, builder.icmp_unsigned("==", held, bit))
+        return _look_up(context, builder, signature, arguments, lambda cells, _: cells)
 
     return numba.uint64(end, first, low, high), emit
 
 
 @_intrinsic(
-    lambda by, first, low, high, at: _members(by[first:][:32] + at + np.arange(32), low, high)
+    lambda by, first, low, high, at: _members(by[first:][:64] + at + np.arange(64), low, high)
 )
 def leading_by(_: Any, length: Any, first: Any, low: Any, high: Any, place: Any) -> Any:
     """The same of cell `place + i + length[first + i]`, which may lie outside the two words."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        places = _BYTES([place.literal_value + at for at in range(32)])
-        cells = builder.add(_load(context, builder, signature, arguments), places)
-        held = _look_up_bits(context, builder, cells, *arguments[2:4])[0]
-        return _mask(builder, builder.icmp_unsigned("!=", held, _BYTES(None)))
+        def cells(lengths: Any, part: range) -> Any:
+            return builder.add(lengths, lengths.type([place.literal_value + at for at in part]))
+
+        return _look_up(context, builder, signature, arguments, cells)
 
     return numba.uint64(length, first, low, high, place), emit
 
@@ -117,35 +114,48 @@ def on_the_stack(_: Any) -> Any:
     return numba.core.typing.signature(numba.uint8[::1]), emit
 
 
-def _load(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    """32 bytes of the first argument, from the place that the second gives."""
-    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-    place = builder.bitcast(builder.gep(data, [arguments[1]]), _BYTES.as_pointer())
-    return builder.load(place, align=1)
+def _look_up(
+    context: Any,
+    builder: Any,
+    signature: Any,
+    arguments: Any,
+    cells_of: Callable[[Any, range], Any],
+) -> Any:
+    """Test 64 cells against a set, as many at once as a vector holds.
 
+    `cells_of` turns a vector of the table's bytes, and their places, into cells.
+    """
+    features = context.codegen().magic_tuple()[2].split(",")
+    # The processors that had AVX-512 before VBMI slow their clocks for it.
+    width = 64 if "+avx512vbmi" in features else 32
+    vector = ir.VectorType(_BYTE, width)
 
-def _look_up_bits(context: Any, builder: Any, cells: Any, low: Any, high: Any) -> tuple[Any, Any]:
-    """Each cell's bit of its byte in the set, and that bit as it would be if it were set."""
-
-    def look_up(table: Any, keys: Any) -> Any:
-        """table[key % 16], or 0 for a negative key. AVX2 wants the table twice over."""
-        if "+avx2" in context.codegen().magic_tuple()[2]:
-            kind, name = ir.FunctionType(_BYTES, [_BYTES, _BYTES]), "llvm.x86.avx2.pshuf.b"
-            shuffle = cgutils.get_or_insert_function(builder.module, kind, name)
-            return builder.call(shuffle, [table, keys])
-        values = _BYTES(None)
-        for at in map(_INDEX, range(32)):
+    def shuffle(table: Any, keys: Any) -> Any:
+        """table[key % 16], or 0 for a negative key. The table repeats every 16 bytes."""
+        if "+avx2" in features:
+            name = {32: "llvm.x86.avx2.pshuf.b", 64: "llvm.x86.avx512.pshuf.b.512"}[width]
+            kind = ir.FunctionType(vector, [vector, vector])
+            return builder.call(
+                cgutils.get_or_insert_function(builder.module, kind, name), [table, keys]
+            )
+        values = vector(None)
+        for at in map(_INDEX, range(width)):
             key = builder.and_(builder.extract_element(keys, at), _BYTE(15))
             values = builder.insert_element(values, builder.extract_element(table, key), at)
-        return builder.select(builder.icmp_signed("<", keys, _BYTES(None)), _BYTES(None), values)
+        return builder.select(builder.icmp_signed("<", keys, vector(None)), vector(None), values)
 
-    words = ir.VectorType(_WORD, 4)(None)
-    for at, word in enumerate([low, high] * 2):
+    table, first, low, high = arguments[:4]
+    data = builder.gep(context.make_array(signature.args[0])(context, builder, table).data, [first])
+    words = ir.VectorType(_WORD, width // 8)(None)
+    for at, word in enumerate([low, high] * (width // 16)):
         words = builder.insert_element(words, word, _INDEX(at))
-    byte = look_up(builder.bitcast(words, _BYTES), builder.lshr(cells, _BYTES([3] * 32)))
-    bit = look_up(_BYTES([1 << at % 8 for at in range(32)]), cells)
-    return builder.and_(byte, bit), bit
-
-
-def _mask(builder: Any, flags: Any) -> Any:
-    return builder.zext(builder.bitcast(flags, _INDEX), _WORD)
+    found = _WORD(0)
+    for at in range(0, 64, width):
+        place = builder.bitcast(builder.gep(data, [_INDEX(at)]), vector.as_pointer())
+        cells = cells_of(builder.load(place, align=1), range(at, at + width))
+        byte = shuffle(builder.bitcast(words, vector), builder.lshr(cells, vector([3] * width)))
+        bit = shuffle(vector([1 << each % 8 for each in range(width)]), cells)
+        flags = builder.icmp_unsigned("!=", builder.and_(byte, bit), vector(None))
+        mask = builder.zext(builder.bitcast(flags, ir.IntType(width)), _WORD)
+        found = builder.or_(found, builder.shl(mask, _WORD(at)))
+    return found

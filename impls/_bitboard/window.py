@@ -29,9 +29,7 @@ def search(goal: int, starts: Jumps, ends: Jumps) -> int:
     rolls = 0
     while not low & u(1) or first > u(1):
         into_low = leading_by(length, first, low, high, 0)
-        into_low |= leading_by(length, first + u(32), low, high, 32) << u(32)
         into_high = leading_by(length, first + u(64), low, high, 64)
-        into_high |= leading_by(length, first + u(96), low, high, 96) << u(32)
         before, rolls = (low, high), rolls + 1
         low, high = roll_back(low, high, into_low, into_high)
         if (low, high) == before:
