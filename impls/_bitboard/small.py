@@ -14,10 +14,12 @@ from impls._bitboard.bits import (
     Numbers,
     Table,
     Words,
+    down,
     inner,
     leading,
     on_the_stack,
     roll_back,
+    up,
 )
 
 CELLS = 128  # a small board has fewer
@@ -45,18 +47,18 @@ def search(goal: int, starts: Jumps, ends: Jumps) -> int:
 def search_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: Answers) -> None:
     """Grow each board's set of cells within so many rolls of the goal, until one roll gets there.
 
+    The first roll is the only one worth landing on cells 2 to 7, so the look-ups begin at cell 8.
     Each step is a loop of its own over the live boards. Short loops with no branch inside let the
     processor work on many boards at once. An array of sets has all the low words first, and then
     all the high ones.
     """
-    room = np.empty((LANES + 1) * CELLS, np.uint8)
-    end = room[
-        -np.int64(room.ctypes.data) % 64 :
-    ]  # where each cell leads. Each row fills two cache lines
+    room = np.empty((LANES + 2) * CELLS, np.uint8)
+    # Where each cell leads, a row for each board. Cell 8 of each begins a cache line.
+    end = room[-np.int64(room.ctypes.data + 8) % 64 :]
     first_roll = np.empty(2 * LANES, np.uint64)  # the cells that each board's first roll rests on
     boards = np.empty(LANES, np.uint64)  # the board in each lane
     near = np.empty(2 * LANES, np.uint64)  # each lane's set
-    into = np.empty(2 * LANES, np.uint64)  # the cells that lead into it
+    into = np.zeros(2 * LANES, np.uint64)  # the cells that lead into it, from cell 8 on
 
     for first in range(0, len(out), LANES):
         answers, live = out[first : first + LANES], u(min(LANES, len(out) - first))
@@ -81,13 +83,17 @@ def search_each(goal: int, starts: Jumps, ends: Jumps, offsets: Numbers, out: An
                 kept += u(met == u(0))
             live, rolls = kept, rolls + 1
             for lane in range(live):
-                lo, hi, row = u(lane), u(lane + LANES), boards[u(lane)] * u(CELLS)
+                lo, hi, row = u(lane), u(lane + LANES), boards[u(lane)] * u(CELLS) + u(8)
                 low, high = near[lo], near[hi]
                 into[lo] = leading(end, row, low, high)
-                into[hi] = leading(end, row + u(64), low, high) if goal >= 64 else u(0)
+                if goal >= 8 + 96:
+                    into[hi] = leading(end, row + u(64), low, high)
+                elif goal >= 8 + 64:  # which needs only one vector, even if that holds 32 cells
+                    into[hi] = leading(end, row + u(64), low, high) & u(2**32 - 1)
             for lane in range(live):
                 lo, hi = u(lane), u(lane + LANES)
-                near[lo], near[hi] = roll_back(near[lo], near[hi], into[lo], into[hi])
+                near[lo] |= up(into[lo] << u(1))
+                near[hi] |= down(into[hi] << u(8) | into[lo] >> u(56))
         for lane in range(live):
             answers[boards[u(lane)]] = -1
 
