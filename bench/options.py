@@ -278,10 +278,12 @@ class Options:
         return "everything" if self.sandbox else "nothing" if self.no_sandbox else "others"
 
 
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
+
+
 def options_of(command: str) -> dict[str, Option]:
     """The options that a command takes, by their names in Python."""
-    every: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Options)}
-    return {name: option for name, option in every.items() if command in option.commands}
+    return {name: option for name, option in OPTIONS.items() if command in option.commands}
 
 
 def flag_of(name: str) -> str:

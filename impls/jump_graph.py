@@ -13,16 +13,18 @@ from numpy.typing import NDArray
 from generators import Board
 from generators.jit import jit
 
+Jumps = NDArray[np.int32]
+
 
 def solve(board: Board) -> int:
-    return _search(board.cells, board.starts, board.ends)
+    return _search(board.cells, board.starts, board.ends, board.starts.argsort())
 
 
 @jit()
-def _search(goal: int, starts: NDArray[np.int32], ends: NDArray[np.int32]) -> int:
-    order = np.argsort(starts)
-    stops = np.append(starts[order], goal)
-    leads_to = np.append(ends[order], goal)
+def _search(goal: int, starts: Jumps, ends: Jumps, order: NDArray[np.intp]) -> int:
+    stops, leads_to = np.full(len(order) + 1, goal), np.full(len(order) + 1, goal)
+    for stop, jump in enumerate(order):
+        stops[stop], leads_to[stop] = starts[jump], ends[jump]
     best = np.full(6 * len(stops), goal)  # rolls, by node: 6 * the next stop + the gap before it
     heap = [0 for _ in range(0)]  # typed, for numba. An entry is rolls << 32 | node
 

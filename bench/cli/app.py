@@ -75,7 +75,7 @@ def status() -> int:
     except click.ClickException as error:
         error.show()
     except InputError as error:
-        output.error(str(error))
+        output.error(error.with_flags)
     except MemoryError:
         output.error("there is not enough memory. Choose fewer cells or fewer --jobs.")
     except OSError as error:

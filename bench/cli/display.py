@@ -8,12 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 from bench.cli import output
 from bench.errors import InputError
-from bench.progress import Progress
+from bench.progress import COMPILING, Progress
 
 if TYPE_CHECKING:
     from bench.results import schema
-
-_COMPILING = "Compiling with numba. This takes a while, but only the first time."
 
 
 def show_job(command: str, solvers: Sequence[str], options: Mapping[str, Any]) -> int:
@@ -29,8 +27,6 @@ def show_job(command: str, solvers: Sequence[str], options: Mapping[str, Any]) -
         result = interruption.result
     except api.Stopped as stop:
         result, trouble, cause = stop.result, str(stop), stop.__cause__
-    finally:
-        display.close()
     if result.solvers:
         display.finish(result, options.get("full", False))
     if cause and not isinstance(cause, OSError | MemoryError | InputError | CannotRun):
@@ -86,9 +82,9 @@ class _Display(Progress):
         if self._open and not self._told_of_compiling:
             self._told_of_compiling = True
             if self._view:
-                self._view.above = _COMPILING
+                self._view.above = COMPILING
             else:
-                output.note(_COMPILING)
+                output.note(COMPILING)
 
     def counterexamples(self, result: "schema.Result") -> None:
         from bench.report.document import first_counterexample

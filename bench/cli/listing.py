@@ -28,6 +28,7 @@ def listing() -> None:
         [name, registry.describe_solver(solver) or solver.taken_as] for name, solver in known
     ]
     mistakes = [row for row in solvers if row[0].startswith("wrong.")]
+    right = [row for row in solvers if row not in mistakes]
     about = [Column("name", whole=True), Column("what it is")]
     saved = [[str(number), *_describe(path)] for number, path in store.saved_results().items()]
     columns = [
@@ -37,7 +38,7 @@ def listing() -> None:
         Column("solvers"),
     ]
     tables = [
-        Table("Solvers", about, [row for row in solvers if row not in mistakes]),
+        Table("Solvers", about, right, list(registry.not_installed())),
         Table("Known mistakes, run only when named", [about[0], Column("lesson")], mistakes),
         Table("Families", about, [list(row) for row in families.describe().items()]),
         Table("Families of the other sites", about, [list(row) for row in RECIPES.items()]),

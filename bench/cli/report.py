@@ -11,12 +11,6 @@ from bench.errors import InputError
 from bench.formatting import pluralise
 from bench.report import FORMATS, render
 
-_BY_SUFFIX = {suffix: name for name, form in FORMATS.items() for suffix in form.suffixes}
-_OTHER_DOCUMENTS = {
-    *(".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".svgz"),
-    *(".pdf", ".eps", ".ps", ".xls", ".xlsx", ".doc", ".docx"),
-}
-
 
 @click.command()
 @click.argument("reference", metavar="[RUN]", required=False)
@@ -42,8 +36,8 @@ def report(
 
     Name it by number or path. The default is the latest.
     """
+    from bench.jobs import export
     from bench.results import store
-    from bench.system import files
 
     if path:
         options.output_file("--out", path)
@@ -55,21 +49,16 @@ def report(
         result = change_baseline(result, baseline)
     if path and path.exists() and path.samefile(source):
         raise InputError(f"--out {path} would overwrite the result that it reports")
-    options.refuse_inputs("--out", path, store.inputs_of(result, path))
-    chosen = form or _format_for(path)
-    if FORMATS[chosen].needs_timings and not result.timings:
-        raise InputError(f"{source}: has no timings for {chosen}. Use `run` first.")
+    chosen = form or (export.format_for("--out", path, output.note) if path else "table")
     if path is None and chosen == "table":
         from bench.report.formats import terminal
 
         output.write(terminal.render(result, *output.style(), full=full))
     elif path is None:
+        export.require_timings(result, chosen)
         output.write_bytes(render(chosen, result), binary=chosen == "png")
     else:
-        try:
-            files.replace(path, content := render(chosen, result))
-        except OSError as error:
-            raise InputError(f"{path}: cannot be written: {error.strerror}") from None
+        content = export.write_report("--out", result, path, chosen)
         what = f"a {result.kind} of {pluralise(len(result.solvers), 'solver')}"
         output.note(f"Wrote {path} ({chosen}) from {source}, {what}.")
         if chosen == "csv" and not content.isascii():
@@ -82,14 +71,3 @@ def report(
 
         for warning in warnings.job_warnings(result):
             output.note(warning.text)
-
-
-def _format_for(path: Path | None) -> str:
-    suffix = path.suffix.lower() if path else ""
-    if suffix in _OTHER_DOCUMENTS:
-        raise InputError(
-            f"--out: {suffix} cannot be written. The suffixes are {' '.join(_BY_SUFFIX)}"
-        )
-    if suffix and suffix not in _BY_SUFFIX:
-        output.note(f"The suffix {suffix} names no format, so this is the plain text table.")
-    return _BY_SUFFIX.get(suffix, "table")

@@ -13,6 +13,8 @@ from generators import Board
 
 TOTAL, TIME = "total", "time"  # two measures beside the lines' counts
 _MOST_KEPT = 12  # for each of those two
+_FEWEST_SEEDS = 30  # before it turns to changing them, if there is time: about one of each family
+_FEWEST_BOARDS = 8  # even if there is not
 
 Costs = Mapping[Hashable, float]
 
@@ -23,15 +25,20 @@ class Fuzzer:
     allows: Callable[[Board], bool]
     dice: random.Random
     strict: bool
-    tried: int = 0
+    _met: set[int] = field(default_factory=set)  # hashes, so that no board is tried twice
     _records: dict[Hashable, tuple[float, Board]] = field(default_factory=dict)
     _leaders: dict[Hashable, dict[Board, float]] = field(default_factory=dict)
     _rising: list[Board] = field(default_factory=list)  # the latest to break a record
 
+    @property
+    def tried(self) -> int:
+        return len(self._met)
+
     def run(self, seeds: Iterable[Board], share_spent: Callable[[], float]) -> None:
         for board in filter(self.allows, seeds):
             self._try(board)
-            if share_spent() > 0.4:
+            share = 0.4 if self.tried >= _FEWEST_SEEDS else 1
+            if share_spent() > share and self.tried >= _FEWEST_BOARDS:
                 break
         while share_spent() < 1 and self._records:
             board = mutate(self._parent(), self._parent(), self.dice, strict=self.strict)
@@ -45,7 +52,9 @@ class Fuzzer:
         return list(dict.fromkeys(board for boards in ranked for board in boards[:count]))
 
     def _try(self, board: Board) -> None:
-        self.tried += 1
+        if (digest := hash(board)) in self._met:
+            return
+        self._met.add(digest)
         for key, cost in self.measure(board).items():
             record = self._records.get(key, (0, None))[0]
             if cost >= record:  # a tie takes over, so that the search wanders over a plateau
@@ -54,7 +63,7 @@ class Fuzzer:
                 self._rising = [*self._rising[-7:], board]
             if key in (TOTAL, TIME):
                 leaders = self._leaders.setdefault(key, {})
-                leaders[board] = min(cost, leaders.get(board, cost))
+                leaders[board] = cost
                 if len(leaders) > _MOST_KEPT:
                     del leaders[min(leaders, key=leaders.__getitem__)]
 

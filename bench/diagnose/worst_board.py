@@ -1,40 +1,32 @@
-"""Find the boards on which a solver is slowest, and confirm them by fresh, repeated timing."""
+"""Find the boards on which a solver is slowest, and confirm them in fresh processes."""
 
 import random
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from functools import partial
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from statistics import median
 
 import numpy as np
 
-from bench.boards.chunks import Case, GeneratedChunk
-from bench.boards.mutation import tile
+from bench.boards.chunks import GeneratedChunk
+from bench.boards.mutation import move_jump, tile
 from bench.boards.plan import Plan
 from bench.boards.traits import TRAITS
-from bench.boards.workload import warm_up_boards
+from bench.diagnose.first_sight import FirstSight
 from bench.diagnose.fuzzer import TIME, TOTAL, Costs, Fuzzer
 from bench.diagnose.line_counts import LineCounter
 from bench.results.schema import Trait, Worst
-from bench.runners.findings import Finding, first_fault
-from bench.runners.interface import CannotRun, Fault, LoadedSolver, Stopwatch, usual_mode
-from bench.runners.retry import retry_if_flaky
-from generators import Batch, Board, families, reference, text
+from bench.runners.interface import Fault, LoadedSolver
+from bench.stats.ratio import Values
+from generators import Board, families, reference, text
 from generators.rules import CONTEST_CELLS
 
 _SHARE_FOR_SEARCHING = 0.7
 _FINALISTS = 4  # by each measure
 _MOST_TYPICAL_BOARDS = 15
-_PROCESSES, _FEWEST_PROCESSES = 5, 3
-_SAMPLE_SECONDS = 200e-6  # a quicker board is repeated to fill this
+_PROCESSES, _FEWEST_PROCESSES = 9, 3
 _COUNTING_SECONDS = 0.5  # a board that takes longer to count is costly enough
-
-
-class SolverFailed(Exception):
-    """The solver, or its baseline, failed on a board of the search."""
-
-    def __init__(self, loaded: LoadedSolver, finding: Finding) -> None:
-        self.loaded, self.finding = loaded, finding
+_MOST_TRIES_AT_A_COPY = 50
 
 
 class WorstBoardSearch:
@@ -48,12 +40,16 @@ class WorstBoardSearch:
     ) -> None:
         self._sides, self._plan, self._clock = sides, plan, clock
         (self._cells,) = plan.sizes
-        self._stopwatches: list[Stopwatch] = [each.stopwatch() for each in self._sides]
+        self._dice = random.Random(plan.seed)
+        # No process may meet a board twice, so a second look needs processes of its own.
+        self._first_look, self._second_look = (
+            [FirstSight(each, self._cells, plan.seed) for each in sides] for _ in range(2)
+        )
         count = max(3, min(_MOST_TYPICAL_BOARDS, 300_000 // self._cells))
         self.typical = list(
             GeneratedChunk("uniform", self._cells, plan.seed, "contest", 0, count).load()[0]
         )
-        self._repeats, self._slowest = [1] * len(self._sides), 0.0
+        self._slowest = 0.0
         self._fuzzer: Fuzzer | None = None
         self._confirmed_boards: list[Board] = []
 
@@ -61,25 +57,24 @@ class WorstBoardSearch:
         self, counter: LineCounter | None, seconds: float, show: Callable[[float], None]
     ) -> Worst:
         """Search for so many seconds. Raises SolverFailed at a wrong answer, crash or limit."""
-        began = self._clock()
-
-        def share_spent() -> float:
-            show((self._clock() - began) / seconds)
-            return (self._clock() - began) / (seconds * _SHARE_FOR_SEARCHING)
-
+        everyone = [*self._first_look, *self._second_look]
         try:
-            self._restart(0)
-            typical = np.median([self._times(board) for board in self.typical[:5]], axis=0)
-            self._repeats = [int(np.clip(_SAMPLE_SECONDS / each, 1, 200)) for each in typical]
-            dice, strict = random.Random(self._plan.seed), self._plan.keeps_jumps_apart
-            fuzzer = Fuzzer(lambda b: self._costs(b, counter), self._plan.allows, dice, strict)
-            self._fuzzer = fuzzer
+            for each in everyone:
+                each.restart(0)
+            began = self._clock()  # only now, since a slow start must not eat the search's time
+
+            def share_spent() -> float:
+                show((self._clock() - began) / seconds)
+                return (self._clock() - began) / (seconds * _SHARE_FOR_SEARCHING)
+
+            plan, measure = self._plan, partial(self._costs, counter)
+            fuzzer = self._fuzzer = Fuzzer(measure, plan.allows, self._dice, plan.keeps_jumps_apart)
             fuzzer.run(self._seeds(), share_spent)
             finalists = fuzzer.finalists(_FINALISTS)
             return self._confirmed(finalists, fuzzer.tried, lambda: self._clock() > began + seconds)
         finally:
-            for stopwatch in self._stopwatches:
-                stopwatch.stop()
+            for each in everyone:
+                each.stop()
 
     def slowest(self) -> list[Board]:
         """The boards that it has confirmed, or else its finalists so far. Any thread may ask."""
@@ -102,7 +97,7 @@ class WorstBoardSearch:
         rows = zip_longest(*(chunk.load()[0] for chunk in own))
         yield from filter(None, chain(next(rows), (tile(b, cells) for b in small), *rows))
 
-    def _costs(self, board: Board, counter: LineCounter | None) -> Costs:
+    def _costs(self, counter: LineCounter | None, board: Board) -> Costs:
         """Count and time a board. A program's time is mostly its start, so counts stand in."""
         costs: dict[Hashable, float] = {}
         counts = counter.count(board, _COUNTING_SECONDS) if counter else None
@@ -115,22 +110,30 @@ class WorstBoardSearch:
                 TOTAL: counts.hits.sum(),
             }
         if self._sides[0].in_process or counts is None or isinstance(counts, Fault):
-            score = _score(self._times(board))
+            score = _score(_times(self._first_look, board))
             if score > 0.8 * self._slowest:  # it would count, so it must not be a fluke
-                score = min(score, _score(self._times(board)))
+                score = min(score, _score(_times(self._second_look, board)))
                 self._slowest = max(self._slowest, score)
             costs[TIME] = score
         return costs
 
     def _confirmed(self, finalists: list[Board], tried: int, is_late: Callable[[], bool]) -> Worst:
-        """Time the finalists in fresh processes, twice in each so that no first call counts."""
-        boards, by_process = [*finalists, *self.typical], []
+        """Time the finalists again, each once in each of several fresh processes.
+
+        A process first meets near copies of them, which load any code that only such boards need.
+        """
+        boards, by_process = list(dict.fromkeys([*finalists, *self.typical])), []
+        copies = [copy for board in finalists for copy in self._near_copy(board, boards)]
         for process in range(_PROCESSES):
             if process >= _FEWEST_PROCESSES and is_late():
                 break
-            self._restart(1 + process)
-            first, again = ([self._times(board) for board in boards] for _ in range(2))
-            by_process.append(np.minimum(first, again))
+            for each in self._first_look:
+                each.restart(1 + process)
+            for copy in copies if self._sides[0].in_process else ():
+                _times(self._first_look, copy)
+            shuffled = self._dice.sample(boards, len(boards))
+            found = {board: _times(self._first_look, board) for board in shuffled}
+            by_process.append([found[board] for board in [*finalists, *self.typical]])
         times = np.median(by_process, axis=0)  # a row for each board, a column for each side
         typical = np.median(times[len(finalists) :], axis=0)
         order = sorted(range(len(finalists)), key=lambda at: -_score(times[at]))
@@ -149,33 +152,21 @@ class WorstBoardSearch:
         self._confirmed_boards = near
         return worst
 
-    def _restart(self, group: int) -> None:
-        warm_up = warm_up_boards(self._cells, self._plan.seed).batch
-        for stopwatch in self._stopwatches:
-            retry_if_flaky(partial(stopwatch.start, warm_up, frozenset(), group))
-
-    def _times(self, board: Board) -> list[float]:
-        return [self._time(side, board) for side in range(len(self._sides))]
-
-    def _time(self, side: int, board: Board) -> float:
-        loaded, stopwatch = self._sides[side], self._stopwatches[side]
-        mode, right = usual_mode(loaded), reference.answer(board)
-        for count in dict.fromkeys([1, self._repeats[side]]):
-            batch = Batch.from_boards([board] * count)
-            outcome = retry_if_flaky(partial(stopwatch.time, batch, mode, 0))
-            if fault := first_fault(outcome, np.full(count, right)):
-                if fault.verdict == "unavailable":
-                    raise CannotRun(fault)
-                case = Case(board, "a board of the search", "search")
-                raise SolverFailed(loaded, Finding(fault, mode, case, batch, outcome.earlier))
-            if outcome.seconds > _SAMPLE_SECONDS:
-                break
-        return max(1e-12, outcome.seconds / count)
+    def _near_copy(self, board: Board, taken: Collection[Board]) -> list[Board]:
+        """A valid board that differs from this one in a single jump, if one can be found."""
+        jumps = list(board.jumps.items()) or [(2, self._cells - 1)]
+        tries = (move_jump(jumps, self._cells, self._dice) for _ in range(_MOST_TRIES_AT_A_COPY))
+        fitting = (each for each in tries if each not in taken and self._plan.allows(each))
+        return list(islice(fitting, 1))
 
 
-def _score(times: Sequence[float]) -> float:
+def _times(processes: Sequence[FirstSight], board: Board) -> list[float]:
+    return [each.seconds(board) for each in processes]
+
+
+def _score(times: Sequence[float] | Values) -> float:
     """The time, or with a baseline how many times as long it takes."""
-    return times[0] / times[1] if len(times) > 1 else times[0]
+    return float(times[0] / times[1] if len(times) > 1 else times[0])
 
 
 def _shared_traits(boards: list[Board], typical: list[Board]) -> Iterator[Trait]:

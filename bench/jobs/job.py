@@ -1,10 +1,9 @@
 """What every job shares: its opening steps, and keeping what was finished however it ends."""
 
 import os
-import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from time import monotonic
@@ -17,6 +16,7 @@ from bench.boards.chunks import Case
 from bench.boards.plan import Plan
 from bench.errors import InputError
 from bench.formatting import list_first, one_line, pluralise
+from bench.jobs import notebook
 from bench.jobs.checking import Checks
 from bench.jobs.result import Interrupted, Result, Stopped
 from bench.options import Options, parse_options, refuse_inputs
@@ -51,8 +51,8 @@ def conduct(
     **keywords: object,
 ) -> Result:
     """Run a job's steps, and then build and save its result, even if they were cut short."""
-    options, progress = parse_options(command, keywords), _progress or Progress()
-    with Workspace(progress.compiling, options.confines) as workspace:
+    options, progress = parse_options(command, keywords), _progress or notebook.progress()
+    with closing(progress), Workspace(progress.compiling, options.confines) as workspace:
         job = Job(command, options, workspace, progress)
 
         def work() -> None:
@@ -174,13 +174,15 @@ class Job:
     def _inputs(self, checks: Checks) -> set[Path]:
         """The user's files that the job reads. Some are known only once a solver has run."""
         named = (path for solver in checks.solvers for path in _named_by(solver))
-        paths = [*filter(_is_no_result, named), *self.resolver.inputs, *checks.files_read()]
+        # A script that checks itself may name a saved result, and replace it.
+        paths = [path for path in named if not store.is_a_result(path)]
+        paths += [*self.resolver.inputs, *checks.files_read()]
         paths += [solver.path for solver in checks.solvers if solver.path]
         paths += self._case_files
         return {Path(os.path.abspath(path)) for path in paths if os.path.isfile(path)}  # noqa: PTH100, PTH113
 
     def _all_notes(self, result: schema.Result, solvers: Iterable[str]) -> Iterator[str]:
-        yield from self.resolver.renames
+        yield from dict.fromkeys(self.resolver.notes)
         yield from (f"{each.name} {each.reason}" for each in self.resolver.skipped)
         yield from self._notes
         yield from map(remarks.describe_remark, shortcomings(self.workspace))
@@ -236,15 +238,6 @@ def _named_by(solver: Solver) -> Iterator[Path]:
     yield from solver.readable
     if solver.old_tree and (snapshot := solver.snapshot):
         yield from (solver.old_tree.today(snapshot.path.parent / name) for name in snapshot.files)
-
-
-def _is_no_result(path: Path) -> bool:
-    """False for a saved result, which a script that checks itself may name and replace."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                return not re.match(rb'\{"format":\d+,"kind":', file.read(30))
-    return True
 
 
 def _describe(error: BaseException, workspace: Workspace) -> str:

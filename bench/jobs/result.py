@@ -3,18 +3,26 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from msgspec.structs import asdict
 
 from bench import options
+from bench.errors import InputError
+from bench.jobs import export
+from bench.jobs.keywords import blocks_in_keywords
 from bench.report import comparison, warnings
 from bench.report.blocks import Block
+from bench.report.document import build_report
 from bench.report.formats import terminal
 from bench.results import schema, store
 from bench.stats import gate
 from bench.stats.compare import Change, Changes
 from bench.system import files
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from pandas import DataFrame
 
 
 class Result(schema.Result, frozen=True, kw_only=True, dict=True):
@@ -53,8 +61,32 @@ class Result(schema.Result, frozen=True, kw_only=True, dict=True):
         options.refuse_inputs("save", path, store.inputs_of(self, Path(path)))
         files.replace(Path(path), store.encode_result(self))
 
+    def export(self, path: options.StrPath) -> None:
+        """Write the report in the format that the suffix stands for, as `report --out` does."""
+        export.write_report("export", self, Path(path), export.format_for("export", Path(path)))
+
+    def plot(self) -> "Figure":
+        """The chart, as a Matplotlib figure."""
+        from bench.report.formats import chart
+
+        if not self.timings:
+            raise InputError(f"this {self.kind} has no timings to plot. Use `run` first.")
+        return chart.draw(self)
+
+    def to_pandas(self) -> "DataFrame":
+        """A row for each timing, and a column for each of its fields but `samples`."""
+        try:
+            import pandas as pd
+        except ImportError as error:
+            raise ImportError("to_pandas needs pandas: pip install pandas") from error
+        columns = [
+            name for name in schema.Timing.__struct_fields__ if not name.startswith("samples")
+        ]
+        return pd.DataFrame([asdict(timing) for timing in self.timings], columns=columns)
+
     def __str__(self) -> str:
-        return terminal.render(self, full=self._is_full).rstrip("\n")
+        blocks = build_report(self, "terminal", full=self._is_full)
+        return terminal.render_blocks(blocks_in_keywords(blocks, self)).rstrip("\n")
 
     def __repr__(self) -> str:
         verdicts = ", ".join(f"{solver.name} {solver.verdict}" for solver in self.solvers)
@@ -65,7 +97,8 @@ class Result(schema.Result, frozen=True, kw_only=True, dict=True):
     def _repr_html_(self) -> str:
         from bench.report.formats import page
 
-        return page.fragment(self, full=self._is_full)
+        blocks = build_report(self, full=self._is_full)
+        return page.fragment(blocks_in_keywords(blocks, self))
 
 
 @dataclass(frozen=True, repr=False)
@@ -99,7 +132,7 @@ class Comparison:
         return comparison.comparison_blocks(self._found, self._gate, full=self._is_full)
 
     def __str__(self) -> str:
-        return self.text().rstrip("\n")
+        return terminal.render_blocks(blocks_in_keywords(self._blocks())).rstrip("\n")
 
     def __repr__(self) -> str:
         return f"<ladderbench comparison of {len(self.changes)} rows>"
@@ -107,7 +140,7 @@ class Comparison:
     def _repr_html_(self) -> str:
         from bench.report.formats import page
 
-        return page.fragment_of_blocks(self._blocks())
+        return page.fragment(blocks_in_keywords(self._blocks()))
 
 
 class Interrupted(KeyboardInterrupt):

@@ -74,11 +74,13 @@ def _request(job: Job, solvers: Sequence[Solver], baseline: str) -> Request:
     distinct = cases.distinct(given)
     if len(distinct) < len(given):
         job.remark(Remark("repeated-cases", len(given) - len(distinct)))
+    is_a_range = isinstance(options.cells, SizeRange)
     job.record(
         baseline=baseline,
         threads=options.threads,
         least_effect=LEAST_EFFECT,
         paced=True,
+        size_range=is_a_range,
         fail_over=options.fail_over,
         undecided_status=options.undecided_status,
         absent_baseline=resolver.absent_baseline,
@@ -88,7 +90,7 @@ def _request(job: Job, solvers: Sequence[Solver], baseline: str) -> Request:
         baseline=baseline,
         families=options.family,
         sizes=options.cells,
-        is_a_range=isinstance(options.cells, SizeRange),
+        is_a_range=is_a_range,
         cases=distinct,
         modes=options.mode,
         seed=options.seed,

@@ -23,7 +23,7 @@ def solve_job(
         solver = resolver.only(argument, "--solver")
         try:
             loaded = load_solver(solver, workspace, Limits(margin=10))
-            for text in [*resolver.renames, *map(describe_remark, shortcomings(workspace))]:
+            for text in [*resolver.notes, *map(describe_remark, shortcomings(workspace))]:
                 note(text)
             for board in boards:
                 require_size(loaded, board.cells)

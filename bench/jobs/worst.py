@@ -12,9 +12,10 @@ from bench.boards import cases
 from bench.boards.plan import Plan
 from bench.check.explain import explain_failure
 from bench.diagnose.blow_up import find_hot_line
+from bench.diagnose.first_sight import SolverFailed
 from bench.diagnose.line_counts import profile_lines
 from bench.diagnose.locate import locate_line
-from bench.diagnose.worst_board import SolverFailed, WorstBoardSearch
+from bench.diagnose.worst_board import WorstBoardSearch
 from bench.errors import InputError
 from bench.jobs.checking import Checks
 from bench.jobs.job import Job

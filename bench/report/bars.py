@@ -28,7 +28,7 @@ def bars_by_workload(result: Result) -> dict[str, list[Bar]]:
     versions = standings.history_versions(result)
     return {
         rankings.title(each): _bars(column, versions)
-        for each, column in standings.sample_of_sizes(standings.contests(result)).items()
+        for each, column in standings.sample_of_sizes(result).items()
         if column
     }
 

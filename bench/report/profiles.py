@@ -20,6 +20,7 @@ from bench.results.schema import Line, Profile, Result, SolverResult, Worst
 from generators import BoardError, text
 
 CLIFF = 5  # times as long as on a typical board
+_ENOUGH_TRIED = 100  # boards, which is every family and some changes to the slowest
 _MOST_LINES = 18
 _MOST_JUMPS_SHOWN = 30
 _MOST_TRAITS = 3
@@ -93,6 +94,9 @@ def _worst(solver: SolverResult, worst: Worst, baseline: str | None) -> Iterator
     else:
         answer = f"No cliff was found in {name}. On the slowest of {tried} it takes {times}."
     yield Paragraph(answer, "answer")
+    if worst.tried < _ENOUGH_TRIED:
+        told = f"Warning: the search tried only {tried}, so a slower one may well exist."
+        yield Paragraph(f"{told} A longer --budget gives it more time.", "warning")
     if solver.site:
         yield Paragraph(
             "A program's time includes its start, which can hide a slow search.", "quiet"

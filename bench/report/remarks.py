@@ -11,7 +11,7 @@ _SENTENCES = {
     "cut-short": "After {boards}, {cause}.",
     "excused": "{runs} exceeded a limit or got killed, but not when repeated alone. That is not "
     "counted as a failure.",
-    "slow": "It is slow, so it got fewer boards than usual. `check --boards N` insists on N.",
+    "slow": "It is slow, so it got fewer boards than usual. In `check`, --boards N insists on N.",
     "only-100-cells": "It fails even on an empty board of another size, so it was checked at 100 "
     "cells only. If that is intended, add to its file: {value}",
     "too-large": "It exceeds a limit at {value:,} cells ({cause}), so it was not checked at that "
@@ -36,7 +36,7 @@ _SENTENCES = {
     "unsafe-to-edit": "No edited copy of it was run to look for a line or a repair. With no "
     "sandbox, an edit might make it write or delete a file. If you trust it, add --no-sandbox.",
     "boards-so-far": "The costliest boards so far are saved in {value}. They were not timed "
-    "again, so give that folder to `run --cases` to confirm them.",
+    "again, so give that folder to `run` as --cases to confirm them.",
     "no-repair": "No repair was found among the {value:,} likeliest edits.",
     "no-search": "It could not search for a repair, because copies of it could not be built, or "
     "did not run as it does. In Java they need JDK 11 or later, and cannot use the class IO.",

@@ -13,7 +13,6 @@ from bench.stats.ranking import speedup_between
 from bench.stats.ratio import Ratio, mean_time
 
 _MOST_SIZES_SHOWN = 5  # of a range
-_FEWEST_SIZES_IN_A_RANGE = 9
 
 Times = dict[WorkloadKey, dict[str, Timing]]  # each workload's, by solver
 
@@ -66,16 +65,16 @@ def sizes_of(places: Iterable[WorkloadKey], mode: Mode, family: str) -> list[int
     return sorted(each[2] for each in places if each[:2] == (mode, family))
 
 
-def sample_of_sizes(times: Times) -> Times:
-    """Thin a range of sizes out to a few. Batches that stand beside calls keep only their first."""
-
-    def shown(mode: Mode, family: str) -> list[int]:
-        sizes, of_calls = sizes_of(times, mode, family), sizes_of(times, "call", family)
-        if max(len(sizes), len(of_calls)) < _FEWEST_SIZES_IN_A_RANGE or family == "cases":
-            return sizes
-        return sizes[:1] if mode == "batch" and of_calls else evenly_picked(sizes)
-
-    return {each: column for each, column in times.items() if each[2] in shown(*each[:2])}
+def sample_of_sizes(result: Result) -> Times:
+    """The contests, with a range of sizes thinned out to a few."""
+    times = contests(result)
+    return {
+        (mode, family, cells): column
+        for (mode, family, cells), column in times.items()
+        if not result.size_range
+        or family == "cases"
+        or cells in evenly_picked(sizes_of(times, mode, family))
+    }
 
 
 def evenly_picked(sizes: Sequence[int]) -> list[int]:

@@ -41,7 +41,7 @@ def summary_table(result: Result, *, final: bool = True, full: bool = False) -> 
     """While a run goes on, its table is not `final`, and has the times but no verdicts."""
     if not (every := standings.contests(result)):
         return None
-    times = every if full else standings.sample_of_sizes(every)
+    times = every if full else standings.sample_of_sizes(result)
     versions = {solver.name: solver for solver in standings.history_versions(result)}
     missing = {(r.solver, workload(r)): _MISSING.get(r.cause, "left out") for r in result.left_out}
     found = [name for column in times.values() for name in column] + [name for name, _ in missing]
@@ -66,7 +66,8 @@ def summary_table(result: Result, *, final: bool = True, full: bool = False) -> 
     totals = [row for row in totals if any(row[1:])]
     notes = [*_glossary(list(times)), *([] if challenger else _fewest_boards(leads))]
     if len(times) < len(every):
-        notes.append(f"{len(times)} of {len(every)} workloads are shown.")
+        sizes, all_sizes = ({cells for _, _, cells in each} for each in (times, every))
+        notes.insert(0, f"{len(sizes)} of {len(all_sizes)} sizes.")
     return Table(
         "Times",
         columns,

@@ -293,4 +293,5 @@ class Result(Struct, frozen=True, kw_only=True):
     skipped: list[Skipped] = []
     inputs: list[str] = []  # the user's files that the job read, which no export may replace
     paced: bool = False  # each solver took boards at its own pace, as it has since version 1.3
+    size_range: bool = False  # its sizes were given as FIRST..LAST
     study: Literal["profile", "worst"] | None = None  # the command that went on from this check

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
@@ -69,6 +70,15 @@ def load(path: Path) -> Result:
     if data is None or len(data) > MOST_RESULT_BYTES:
         raise InputError(f"{path}: is over {MOST_RESULT_BYTES >> 20} MB, too large to be a result")
     return decode_result(data, str(path))
+
+
+def is_a_result(path: Path) -> bool:
+    """Whether the file begins as a saved result does."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return bool(re.match(rb'\s*\{\s*"format":\s*\d+,\s*"kind":', file.read(100)))
+    return False
 
 
 def saved_results() -> dict[int, Path]:

@@ -140,6 +140,9 @@ class Stopwatch(Protocol):
     def time(self, batch: Batch, mode: Mode, seconds: float, *, weigh: bool = False) -> BatchResult:
         """Answer within so many `seconds` beyond one board's limit. `weigh` finds peak memory."""
 
+    def time_last(self, batch: Batch) -> BatchResult:
+        """Answer the boards in turn, and time only the last. The others are its run-up."""
+
     def stop(self) -> None: ...
 
 

@@ -222,7 +222,15 @@ class ModuleStopwatch:
         return startup if libraries is None or not CAN_FORK else Startup()
 
     def time(self, batch: Batch, mode: Mode, seconds: float, *, weigh: bool = False) -> BatchResult:
-        request = ("time", batch, mode, weigh)
+        return self._ask(("time", batch, mode, weigh), batch, mode, seconds)
+
+    def time_last(self, batch: Batch) -> BatchResult:
+        return self._ask(("time_last", batch), batch, "call", 0)
+
+    def stop(self) -> None:
+        self._session.stop()
+
+    def _ask(self, request: object, batch: Batch, mode: Mode, seconds: float) -> BatchResult:
         if (worker := self._session.worker) is None:
             return self._session.solve(request, batch, mode, seconds)
         system.resume(worker.pid)
@@ -236,9 +244,6 @@ class ModuleStopwatch:
         if self._session.worker:
             system.pause(worker.pid)
         return outcome
-
-    def stop(self) -> None:
-        self._session.stop()
 
 
 class CallRunner:

@@ -33,7 +33,7 @@ class Resolver:
         self._workspace, self._note, self._site = workspace, note, site
         self.absent_baseline = ""  # the one that was asked for, if the file is newer than it
         self.deleted_solvers: list[str] = []  # of that revision, so the file may not be new at all
-        self.renames: list[str] = []  # a sentence on each that was followed
+        self.notes: list[str] = []  # on how the arguments were read, such as a followed rename
 
     def solvers(
         self, given: Iterable[SolverArgument | Mapping[str, SolverArgument]]
@@ -105,11 +105,21 @@ class Resolver:
         word = os.fspath(given)
         if given == "all":
             usual = (s for name, s in self._known.items() if not name.startswith("wrong."))
-            return [replace(registry.with_snapshot(solver), named=False) for solver in usual]
+            self.notes += registry.not_installed()
+            return [replace(self._registered(solver), named=False) for solver in usual]
         is_a_file = Path(word).suffix.lower() in self.suffixes and os.path.isfile(word)  # noqa: PTH113
         if isinstance(given, str) and not is_a_file and word in self._known:
-            return [registry.with_snapshot(self._known[word])]
+            self.notes += registry.not_installed(word)
+            return [self._registered(self._known[word])]
         return self._find_on_disk(word)
+
+    def _registered(self, solver: Solver) -> Solver:
+        """Read a built-in's source. One in C, C++ or Rust is built as a user's file would be."""
+        path = registry.file_of(solver)
+        if path is None or path.suffix == ".py":
+            return registry.with_snapshot(solver)
+        built = self._file(solver.name, str(path))
+        return replace(built, name=solver.name, source="")
 
     def _find_on_disk(self, word: str) -> list[Solver]:
         """Find FILE, FILE:FUNCTION or FILE@VERSION. A file with the literal name comes first."""
@@ -128,6 +138,7 @@ class Resolver:
             return [self._file(word, word)]
         nearby = [path.name for path in Path().glob("*.*") if path.suffix in self.suffixes]
         hint = suggestion(word, [*self._known, *nearby]) or " `ladderbench list` shows them."
+        hint = "".join(f" {note}" for note in registry.not_installed(word)) or hint
         raise InputError(f"no solver or file is called {word!r}.{hint}")
 
     def _file(
@@ -146,7 +157,7 @@ class Resolver:
     def _history(self, file: str, function: str | None, commits: str) -> list[Solver]:
         """A solver for each version in a range of commits. Any of them may be unavailable."""
         path, stem = absolute(file), f"{file}:{function}" if function else file
-        versions = revisions.history(path, commits, self._workspace, self.renames.append)
+        versions = revisions.history(path, commits, self._workspace, self.notes.append)
         return [
             replace(
                 self._old(f"{stem}@{name}", path, function, name, old), subject=subject, named=False
@@ -161,7 +172,7 @@ class Resolver:
         else:
             was_solver = partial(self._was_solver, function or "solve")
             old = revisions.at_revision(
-                path, version, self._workspace, self.renames.append, self.suffixes, was_solver
+                path, version, self._workspace, self.notes.append, self.suffixes, was_solver
             )
         return self._old(word, path, function, version, old)
 

@@ -1,8 +1,9 @@
 """The solvers that have a name: built-ins, known mistakes and plug-ins. None is imported."""
 
-import pkgutil
+import filecmp
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
@@ -14,20 +15,17 @@ from bench.solvers.solver import Solver
 
 ENTRY_POINTS = "ladderbench.solvers"
 _IMPLS = Path(impls.__file__).parent
+_SUFFIXES = (".py", ".c", ".cpp", ".cc", ".rs")
 _OPENING = re.compile(
     r"""(?:#(?!include|define).*\n|\s)*+(?:r?"{3}|/[/*]+!?)\s*(.*?)(?:"{3}|\*/|$)""", re.M
 )
 
 
 def registered(note: Callable[[str], None]) -> dict[str, Solver]:
-    found = {}
-    for prefix, folder in ("", _IMPLS), ("wrong.", _IMPLS / "wrong"):
-        for module in pkgutil.iter_modules([str(folder)]):
-            if not module.ispkg and not module.name.startswith("_"):
-                name = prefix + module.name
-                found[name] = Solver(
-                    name, "built-in", f"impls.{name}", "built-in", "a built-in solver", (name,)
-                )
+    found = {
+        name: Solver(name, "built-in", f"impls.{name}", "built-in", "a built-in solver", (name,))
+        for name in built_ins()
+    }
     try:
         entries = list(metadata.entry_points(group=ENTRY_POINTS))
     except Exception as error:  # any installed package can have damaged metadata
@@ -46,7 +44,7 @@ def registered(note: Callable[[str], None]) -> dict[str, Solver]:
 
 def with_snapshot(solver: Solver) -> Solver:
     """Add a snapshot to a built-in solver. A plug-in is run as it is installed."""
-    if (path := _file(solver)) is None:
+    if (path := file_of(solver)) is None:
         return solver
     snapshot = snapshots.take(path, snapshots.from_disk(path))
     site = re.search(r'^SITE = "(\w+)"', snapshot.text, re.M)
@@ -60,7 +58,7 @@ def describe_solver(solver: Solver) -> str:
         return solver.description
     if solver.snapshot and not solver.snapshot.lines:
         text = solver.snapshot.text
-    elif path := _file(solver):
+    elif path := file_of(solver):
         text = path.read_text("utf-8", "replace")
     else:
         return ""
@@ -68,6 +66,35 @@ def describe_solver(solver: Solver) -> str:
     return shorten(one_line(found[1].strip()), 120) if found else ""
 
 
-def _file(solver: Solver) -> Path | None:
-    path = _IMPLS.joinpath(*solver.name.split(".")).with_suffix(".py")
-    return path if solver.kind == "built-in" and path.is_file() else None
+def file_of(solver: Solver) -> Path | None:
+    """The source of a built-in solver."""
+    return built_ins().get(solver.name) if solver.kind == "built-in" else None
+
+
+def not_installed(name: str | None = None) -> Iterator[str]:
+    """Point out where the working folder's impls/ is ahead of ours, for one solver or for all."""
+    here = Path("impls")
+    with suppress(OSError):
+        for each, path in _solvers_in(here).items() if here.is_dir() else ():
+            ours = built_ins().get(each)
+            if name in (None, each) and not (ours and filecmp.cmp(path, ours, shallow=False)):
+                what = f"differs from the {each} that is" if ours else "is not among the solvers"
+                yield (
+                    f"{one_line(str(path))} {what} in the installed ladderbench. To use it, name "
+                    "the file, install again, or run `python -m bench` in a clone."
+                )
+
+
+def built_ins() -> dict[str, Path]:
+    """The source of each solver in impls/, by name."""
+    mistakes = _solvers_in(_IMPLS / "wrong")
+    return _solvers_in(_IMPLS) | {f"wrong.{name}": path for name, path in mistakes.items()}
+
+
+def _solvers_in(folder: Path) -> dict[str, Path]:
+    """A folder's solvers, by name. Of two with one stem, the second keeps its suffix."""
+    found: dict[str, Path] = {}
+    for suffix in _SUFFIXES:
+        for path in folder.glob(f"[!_.]*{suffix}"):
+            found[path.name if path.stem in found else path.stem] = path
+    return dict(sorted(found.items()))

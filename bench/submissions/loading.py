@@ -220,5 +220,9 @@ class ProgramStopwatch:
     def time(self, batch: Batch, mode: Mode, seconds: float, *, weigh: bool = False) -> BatchResult:
         return self._runner.answer(batch)
 
+    def time_last(self, batch: Batch) -> BatchResult:
+        assert len(batch) == 1, "a program starts afresh for each board, so needs no run-up"
+        return self._runner.answer(batch)
+
     def stop(self) -> None:
         self._runner.stop()

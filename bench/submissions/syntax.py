@@ -21,7 +21,10 @@ ASSIGNMENTS = {
     *("assignment", "assignment_expression"),
     *("augmented_assignment", "augmented_assignment_expression"),
 }
-DECLARATIONS = {"declaration", "local_variable_declaration", "lexical_declaration"}
+DECLARATIONS = {
+    *("declaration", "local_variable_declaration"),
+    *("lexical_declaration", "variable_declaration"),
+}
 FUNCTIONS = {
     *("function_definition", "function_declaration", "function_expression", "arrow_function"),
     *("method_declaration", "method_definition", "constructor_declaration", "lambda_expression"),

@@ -4,13 +4,14 @@ One kind keeps answers on disk, and so is quick only on boards that it has met. 
 while its timer is not running, or has tampered with the clock.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 
 from bench.boards.workload import Slice
 from bench.timing.sampler import Sampler
 from bench.timing.tables import Pace, TimingRow, TimingTable
 
+_MANY_SIZES = 9
 _SLICES = 14  # that a table keeps for each pace
 _FEWEST_TRIALS = 3  # each takes one slice that the solver has met, and one that it has not
 _MOST_DECOY_CELLS = 100_000
@@ -54,7 +55,7 @@ def give_decoys(tables: Sequence[TimingTable], sampler: Sampler) -> None:
 
 
 def audit(tables: Sequence[TimingTable], sampler: Sampler) -> None:
-    for table in tables:
+    for table in _sample_of(tables):
         unseen = _unseen_slices(table)
         for row in list(table.rows):
             if _hides_time(table, row, unseen, sampler):
@@ -63,6 +64,14 @@ def audit(tables: Sequence[TimingTable], sampler: Sampler) -> None:
             rows = [row for row in table.own_rows if table.paces[row] == pace]
             for row in _remembering(table, rows, slices, sampler):
                 sampler.faults.leave_out(row.solver, "remembers", _REMEMBERS)
+
+
+def _sample_of(tables: Sequence[TimingTable]) -> Iterator[TimingTable]:
+    """Every table, but of many sizes only about one for each factor of ten."""
+    for table in tables:
+        series = [each for each in tables if each.is_like(table)]
+        if len(series) < _MANY_SIZES or series.index(table) % 4 == 0:
+            yield table
 
 
 def _trial_size(cells: int) -> int:

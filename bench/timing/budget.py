@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 _START_AND_END = 1.5  # seconds that a command takes before its check and after its timing
 _USUAL_SECONDS, _QUICK_SECONDS = 8.5, 3.5  # for the check and the timing
 _FIRST_PASS_SECONDS, _USUAL_ROWS = 7.5, 48  # more rows get more time
-_LONGEST_FIRST_PASS = 30
+_LONGEST_FIRST_PASS, _LONGEST_PASS_OF_A_RANGE = 30, 18
 _OVERTIME_SECONDS, _MOST_OVERTIME = 3, 8  # for each workload after the first, and in all
 _SECONDS_FOR_RARE_BOARDS = 15
 _SLOW_BOARD_SECONDS = 0.1
@@ -66,4 +66,8 @@ def usual_budget(
 
 def for_a_range(budget: TimeBudget, whole: float | None) -> TimeBudget:
     """A range of sizes drops its slow solvers. A long `--budget` keeps them for longer."""
-    return replace(budget, slow_board_seconds=_SLOW_BOARD_SECONDS * max(1, (whole or 0) / 60))
+    budget = replace(budget, slow_board_seconds=_SLOW_BOARD_SECONDS * max(1, (whole or 0) / 60))
+    if whole:
+        return budget
+    first_pass = min(budget.first_pass_seconds, _LONGEST_PASS_OF_A_RANGE)
+    return replace(budget, first_pass_seconds=first_pass, aim=min(budget.aim, 2 * first_pass))

@@ -109,11 +109,7 @@ def _workloads(
     site_sizes = sorted({site_named(each.solver.site).usual_size for each in passed.values()})
     by_mode: dict[Mode, list[tuple[str, int]]] = {
         "call": shapes + deep,
-        "batch": [
-            s
-            for s in shapes
-            if s[1] <= MOST_BATCH_CELLS or (request.sizes and "batch" in request.modes)
-        ],
+        "batch": [shape for shape in shapes if _has_batches(request, shape[1])],
         "program": [(_family_at(cells, family), cells) for family in names for cells in site_sizes],
     }
     for mode, chosen in by_mode.items():
@@ -125,6 +121,13 @@ def _workloads(
             cases = tuple(case for case in request.cases if case.cells == cells)
             if mode != "batch" or (cells <= MOST_BATCH_CELLS and len(cases) > 1):
                 yield Workload(mode, CASES, cells, request.seed, cases)
+
+
+def _has_batches(request: Request, cells: int) -> bool:
+    """Unless they are asked for, batches stop at a modest size, and at the first of a range."""
+    if request.sizes and "batch" in request.modes:
+        return True
+    return cells <= MOST_BATCH_CELLS and not (request.is_a_range and cells > request.sizes[0])
 
 
 def _leave_out_lone_baseline(table: TimingTable, others: Iterable[str], request: Request) -> None:

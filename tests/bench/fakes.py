@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import count
 from unittest import mock
 
+import numpy as np
+
 from bench.boards.workload import warm_up_boards
 from bench.runners.interface import Limits, Startup, answer_each
 from bench.solvers.solver import Solver
@@ -53,6 +55,10 @@ class FakeRunner:
 
     def time(self, batch, mode, seconds, *, weigh=False):
         return self.answer(batch)
+
+    def time_last(self, batch):
+        run_up, last = self.answer(batch[:-1]), self.answer(batch[-1:])
+        return replace(last, answers=np.append(run_up.answers, last.answers))
 
     def start(self, warm_up, cores, group):
         self.starts, self.group = self.starts + 1, group

@@ -18,6 +18,7 @@ from time import perf_counter
 PROGRAMS = Path(__file__).parents[1] / "data/programs"
 JOBS = [  # a name, whether the caches are empty, the arguments, and the number of turns
     ("first check, Python", True, ["check", PROGRAMS / "right.py"], 3),
+    ("first default run", True, ["run"], 2),
     ("first run --quick", True, ["run", "--quick"], 2),
     ("warm check, Python", False, ["check", PROGRAMS / "right.py"], 7),
     ("warm check, C++", False, ["check", PROGRAMS / "right.cpp"], 5),

@@ -1,4 +1,4 @@
-"""One suite for whatever is in impls/."""
+"""One suite for whatever is in impls/. `pytest tests/impls -k NAME` runs it for one solver."""
 
 import os
 import pickle
@@ -14,9 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import impls
+from bench import api
+from bench.solvers import registry
 from generators import Batch, Board, families, reference, text
 
 NAMES = [found.name for found in pkgutil.iter_modules(impls.__path__) if not found.ispkg]
+COMPILED = [name for name, path in registry.built_ins().items() if path.suffix != ".py"]
 AROUND_WORDS = [2, 3, 7, 8, 13, 63, 64, 65, 69, 70, 100, 103, 104]
 AROUND_WORDS += [127, 128, 129, 134, 191, 192, 193, 700]
 
@@ -27,6 +30,13 @@ def solver(request):
         return import_module(f"impls.{request.param}")
     except ImportError as error:
         pytest.skip(str(error))
+
+
+if COMPILED:  # an empty list of parameters would be reported as a skip
+
+    @pytest.mark.parametrize("name", COMPILED)
+    def test_a_solver_in_c_or_rust(name):
+        api.assert_right(name, rules="open", cells=[*AROUND_WORDS, 70_000], boards=63)
 
 
 def conforms(solver, boards):

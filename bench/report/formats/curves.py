@@ -30,15 +30,17 @@ class Panel:
 
 
 def panels(result: Result) -> list[Panel]:
-    """Two panels for each family that has enough sizes for a curve. Calls come before batches."""
+    """Two panels for each mode and family that has enough sizes for a curve."""
     times = {each: column for each, column in standings.contests(result).items() if column}
-    modes: dict[str, Mode] = {}
-    for mode, family, _ in [] if standings.history_versions(result) else times:
-        if len(standings.sizes_of(times, mode, family)) >= _FEWEST_SIZES:
-            modes.setdefault(family, mode)
+    series = [
+        (mode, family)
+        for mode, family in dict.fromkeys(each[:2] for each in times)
+        if len(standings.sizes_of(times, mode, family)) >= _FEWEST_SIZES
+        and not standings.history_versions(result)
+    ]
     has_rivals = any(len(column) > 1 for column in times.values())
     kinds = [False, True] if has_rivals else [False]
-    return [Panel(mode, family, kind) for family, mode in modes.items() for kind in kinds]
+    return [Panel(mode, family, kind) for mode, family in series for kind in kinds]
 
 
 def draw_panel(axes: Axes, result: Result, panel: Panel) -> None:

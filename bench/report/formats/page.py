@@ -38,11 +38,7 @@ def render(result: Result) -> str:
     )
 
 
-def fragment(result: Result, *, full: bool = False) -> str:
-    return fragment_of_blocks(build_report(result, full=full))
-
-
-def fragment_of_blocks(blocks: Iterable[Block]) -> str:
+def fragment(blocks: Iterable[Block]) -> str:
     return _environment().get_template("fragment.html").render(report=list(blocks))
 
 

@@ -1,5 +1,6 @@
 """Tell the harness whenever numba is compiling, since that time is charged to no board."""
 
+import gc
 import sys
 
 
@@ -39,5 +40,19 @@ def _listen(counter: memoryview) -> None:
         def on_end(self, _: object) -> None:
             counter[self._at] -= 1
 
+    class FewerCollections(event.Listener):  # type: ignore[misc]
+        """The garbage collector would take a sixth of the compiler's time."""
+
+        def __init__(self) -> None:
+            self._thresholds: list[tuple[int, int, int]] = []
+
+        def on_start(self, _: object) -> None:
+            self._thresholds.append(gc.get_threshold())
+            gc.set_threshold(100_000)
+
+        def on_end(self, _: object) -> None:
+            gc.set_threshold(*self._thresholds.pop())
+
+    event.register("numba:compile", FewerCollections())
     event.register("numba:compiler_lock", Counting(0))
     event.register("numba:compile", Counting(1))

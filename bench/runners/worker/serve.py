@@ -162,6 +162,21 @@ class _Worker:
         children = system.bytes_of_descendants(os.getpid())
         return replace(outcome, peak_bytes=max(0, peak - before) + children)
 
+    def time_last(self, batch: Batch) -> BatchResult:
+        """Time each call alike, so that the timer's own code is warm, and report the last."""
+        answers: list[object] = []
+        solve, seconds = self.solver.solve, 0.0
+        try:
+            for at, board in enumerate(list(batch)):
+                self.progress[0] = at
+                timer = Timer()
+                answer = solve(board)
+                seconds = timer.seconds()
+                answers.append(answer)
+        except BaseException as error:
+            return _outcome(answers, self.solver.fault(error))
+        return replace(_outcome(answers), seconds=seconds)
+
     def sample(self, batch: Batch, mode: Mode) -> BatchResult:
         """Call the solver on the boards, with the timer running around those calls alone."""
         boards = list(batch) if mode == "call" else []

@@ -11,12 +11,13 @@ import sysconfig
 import threading
 from collections.abc import Callable, Set
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from types import FrameType
 from typing import Any
 
 MOST_FILES, MOST_LINES = 16, 4096
 SLOTS = MOST_FILES * MOST_LINES  # the file holds so many counts, and then so many times
+_LONG_SECONDS = 50e-6  # between two events. In less, the core cannot have been lost for long
 _HOME = Path(__file__).parents[3]
 
 Hook = Callable[[FrameType, str, Any], Any]
@@ -50,6 +51,26 @@ def _mapped(path: Path) -> "memoryview[float]":
         return memoryview(mmap.mmap(file.fileno(), 0)).cast("d")
 
 
+class _StolenTime:
+    """The time for which other processes had the core. A sleep or a wait is the solver's own."""
+
+    def __init__(self) -> None:
+        # On Windows, and in some sandboxes, processor time moves in steps of milliseconds.
+        self._is_known = sys.platform != "win32" and len({process_time() for _ in range(10)}) > 5
+        self._off_the_core, self._waits = 0.0, 0
+
+    def take(self) -> float:
+        """The seconds since the last call, or 0 if the process has waited by choice."""
+        if not self._is_known:
+            return 0
+        import resource
+
+        before, waits = self._off_the_core, self._waits
+        self._off_the_core = perf_counter() - process_time()
+        self._waits = resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+        return max(0, self._off_the_core - before) if self._waits == waits else 0
+
+
 class Tracer:
     def __init__(self, counts: Path, main: str, skipped: Set[str] = frozenset()) -> None:
         """`main` is the solver's own file, as its code names it."""
@@ -57,13 +78,15 @@ class Tracer:
         self._names, self._own = names_file(counts), [main]
         self._hooks: dict[str, Hook | None] = {**dict.fromkeys(skipped), main: self._hook_for(0)}
         self._running = [0]  # the slot of each own frame's line; slot 0 is no line
-        self._since = 0.0
+        self._since = self._last_event = 0.0
+        self._stolen = _StolenTime()
         others = [sysconfig.get_path("stdlib"), _HOME / "bench", _HOME / "generators"]
         self._is_built_in = Path(main).parent.name == "impls"
         self._others = tuple(map(str, others if self._is_built_in else [*others, _HOME / "impls"]))
 
     def start(self) -> None:
         self._running[:] = [0]
+        self._stolen.take()
         threading.settrace(self._on_call)
         sys.settrace(self._on_call)
 
@@ -89,13 +112,16 @@ class Tracer:
     def _hook_for(self, first_slot: int) -> Hook:
         def hook(frame: FrameType, event: str, _: object) -> Hook:
             now, table, running = perf_counter(), self._table, self._running
-            table[SLOTS + running[-1]] += now - self._since
+            seconds = now - self._since
+            if now - self._last_event > _LONG_SECONDS:
+                seconds = max(0, seconds - self._stolen.take())
+            table[SLOTS + running[-1]] += seconds
             if event == "line":
                 running[-1] = slot = first_slot + min(frame.f_lineno, MOST_LINES - 1)
                 table[slot] += 1
             elif event == "return" and len(running) > 1:
                 running.pop()
-            self._since = perf_counter()
+            self._last_event, self._since = now, perf_counter()
             return hook
 
         return hook

@@ -7,6 +7,7 @@ import pytest
 
 from bench import api
 from bench.report import render
+from bench.report.formats import terminal
 
 FOLDER = Path(__file__).parents[2] / "data/reports"
 
@@ -18,7 +19,7 @@ def body(page):
 
 
 FORMS = {
-    "txt": lambda path: f"{api.load(path)}\n",
+    "txt": lambda path: terminal.render(api.load(path), full=False),
     "full.txt": lambda path: render("table", api.load(path)).decode(),
     "md": lambda path: render("markdown", api.load(path)).decode(),
     "csv": lambda path: render("csv", api.load(path)).decode(),
@@ -50,4 +51,4 @@ def test_a_report(golden, name, form):
 
 def test_a_comparison(golden):
     old, new = (api.load(FOLDER / f"{name}.json") for name in ("run-gate", "run-again"))
-    golden("compare.txt", f"{api.compare(old, new, fail_over='5%')}\n")
+    golden("compare.txt", api.compare(old, new, fail_over="5%").text())

@@ -12,10 +12,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from markdown_it import MarkdownIt
+from matplotlib.figure import Figure
 from msgspec.structs import replace
 
+from bench import api
 from bench.formatting import duration, figure
-from bench.report.formats import chart, markdown, page, spreadsheet, terminal
+from bench.report.formats import chart, colours, markdown, page, spreadsheet, terminal
 from bench.report.standings import time_text
 from bench.report.verdicts import why
 from bench.results import store
@@ -110,8 +112,9 @@ def test_many_workloads_fit_80_columns():
 
 
 def test_a_chart_labels_twelve_solvers_in_twelve_colours():
-    svg = chart.render_svg(many(12, [100, 1000])).decode()
+    svg = chart.render_svg(many(12, [100, 1000, 10_000])).decode()
     labels = dict(re.findall(r"fill: (#\w+)[^>]*>(s\d+)<", svg))
+    labels.pop(colours.INK)  # the bars' labels
     assert len(labels) == 12
 
 
@@ -172,9 +175,10 @@ def test_the_page_fetches_nothing():
 @pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not on the PATH")
 def test_the_page_in_a_browser(tmp_path):
     """A frame of each width holds the page, and a script outside reports what was laid out."""
+    larger = [replace(timing, cells=10 * timing.cells) for timing in HOSTILE.timings]
+    text = page.render(replace(HOSTILE, timings=[*HOSTILE.timings, *larger]))
     frames = "".join(
-        f'<iframe width="{width}" srcdoc="{html.escape(page.render(HOSTILE))}"></iframe>'
-        for width in (1200, 375)
+        f'<iframe width="{width}" srcdoc="{html.escape(text)}"></iframe>' for width in (1200, 375)
     )
     script = """onload = () => document.title = JSON.stringify(
         [...document.querySelectorAll("iframe")]
@@ -183,7 +187,7 @@ def test_the_page_in_a_browser(tmp_path):
             bars: [...page.querySelectorAll(".scroll")].some(b => b.offsetWidth > b.clientWidth),
             scripts: page.scripts.length,
             named: page.body.innerText.includes("<script>alert(1)"),
-            drawn: ["#scaling svg", ".snake", ".ladder", ".route", ".dot"]
+            drawn: ["#scaling svg", ".snake", ".ladder", ".route", ".bar"]
                 .every(part => page.querySelector(part).getBoundingClientRect().width > 0)})))"""
     (tmp_path / "frames.html").write_text(
         f"<meta charset=utf-8><script>{script}</script>{frames}", encoding="utf-8"
@@ -195,3 +199,36 @@ def test_the_page_in_a_browser(tmp_path):
     dom = subprocess.run(command, capture_output=True, text=True, timeout=60).stdout
     seen = json.loads(re.search("<title>(.*?)</title>", dom)[1])
     assert seen == [{"overflow": 0, "bars": False, "scripts": 0, "named": True, "drawn": True}] * 2
+
+
+@pytest.mark.parametrize(("sizes", "panels"), [([100], 0), ([100, 1000], 0), ([10, 100, 1000], 2)])
+def test_no_panel_is_a_curve_through_two_points(sizes, panels):
+    assert page.render(many(3, sizes)).count("<svg") == panels
+
+
+def test_a_result_exports_what_the_command_does_and_never_replaces_a_result(cli):
+    result = api.load(FIXTURE)
+    for name in "a.md", "a.csv", "a.html", "a.svg":
+        result.export(cli.folder / name)
+        cli("report", FIXTURE, "--out", f"cli-{name}")
+        assert (cli.folder / name).read_bytes() == (cli.folder / f"cli-{name}").read_bytes()
+    result.save(saved := cli.folder / "saved.json")
+    with pytest.raises(api.InputError, match="holds a result"):
+        result.export(saved)
+    assert "holds a result" in cli("report", FIXTURE, "--out", "saved.json", status=2).stderr
+    assert api.load(saved) == result
+
+
+def test_a_data_frame_has_a_row_for_each_timing():
+    frame, saved = api.load(FIXTURE).to_pandas(), json.loads(store.encode_result(RESULT))["timings"]
+    assert list(frame.columns) == [name for name in saved[0] if name != "samples"]
+    assert frame.seconds_per_board.tolist() == [row["seconds_per_board"] for row in saved]
+    empty = api.Result.of(replace(RESULT, timings=[])).to_pandas()
+    assert (len(empty), list(empty.columns)) == (0, list(frame.columns))
+
+
+def test_a_plot_is_a_figure_that_a_notebook_can_show():
+    figure = api.Result.of(HOSTILE).plot()
+    assert isinstance(figure, Figure) and figure._repr_png_().startswith(b"\x89PNG")
+    with pytest.raises(api.InputError, match="no timings"):
+        api.Result.of(replace(RESULT, timings=[])).plot()

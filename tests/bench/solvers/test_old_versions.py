@@ -171,7 +171,7 @@ def test_a_renamed_solver_is_followed(project, cli, committed):
         cli.commit()
     cli.write("after/helper.py", "ANSWER = 2")
     assert project.ask(f"after/new.py@{first}")[0] == 1
-    assert "after/new.py was called before/old.py" in project.resolver.renames[0]
+    assert "after/new.py was called before/old.py" in project.resolver.notes[0]
 
 
 def test_a_file_that_was_renamed_and_later_rewritten_is_followed(project, cli):

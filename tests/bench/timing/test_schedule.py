@@ -8,7 +8,7 @@ from bench.boards.workload import Workload
 from bench.progress import Progress
 from bench.runners.interface import Fault
 from bench.timing import tables
-from bench.timing.budget import TimeBudget, fixed_budget, usual_budget
+from bench.timing.budget import TimeBudget, fixed_budget, for_a_range, usual_budget
 from bench.timing.schedule import Schedule
 from bench.timing.tables import TimingRow, TimingTable
 from generators import families
@@ -193,3 +193,18 @@ def test_no_process_gets_the_users_cases_both_in_calls_and_in_batches():
     timed = [each for each in met if each[1] in [case.board for case in cases]]
     assert len(timed) == len(set(timed)) == sum(table.boards(table.rows[0]) for table in tables)
     assert min(len({each.group for each in table.rounds}) for table in tables) >= 3
+
+
+def test_a_range_drops_a_slow_solver_unless_it_is_catching_up():
+    sizes = (100, 320, 1000, 3200)
+    run = Run(
+        sizes=sizes,
+        budget=for_a_range(usual_budget(4, 12, 0, None, quick=False), None),
+        fast=lambda board: 1e-6 * board.cells,
+        near=lambda board: 5e-6 * board.cells,
+        slow=lambda board: 2e-4 * board.cells,
+        steady=lambda _: 0.2,
+    )
+    dropped = [(row.solver, row.cells, row.cause) for t in run.tables for row in t.left_out]
+    assert dropped == [("slow", 1000, "outpaced"), ("slow", 3200, "outpaced")]
+    assert max(board.cells for board in run.runners["slow"].boards) == 1000

@@ -1,6 +1,6 @@
 """The progress bar of a run, on a fake clock."""
 
-from bench.cli.live import Countdown
+from bench.progress import Countdown
 from tests.bench.fakes import Clock
 
 
