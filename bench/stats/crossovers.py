@@ -46,7 +46,8 @@ def _crossings(one: Curve, other: Curve) -> Iterator[Crossover]:
     verdicts = [ratio.judge(_LEAST_LEAD, confidence) for ratio in ratios]
     clear = [at for at, verdict in enumerate(verdicts) if verdict in ("faster", "slower")]
     places, leads = np.log(sizes), np.array([ratio.log for ratio in ratios])
-    margins = np.array([ratio.half_width() for ratio in ratios]) + _bends(places, leads)
+    # Noise alone makes bends about as large as itself, so the two are not added.
+    margins = np.maximum([ratio.half_width() for ratio in ratios], _bends(places, leads))
     for first, last in pairwise(clear):
         if verdicts[first] != verdicts[last]:
             below, above, sign = (one, other, 1) if leads[first] > 0 else (other, one, -1)

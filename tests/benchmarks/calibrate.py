@@ -5,6 +5,7 @@
     python tests/benchmarks/calibrate.py twins [--kind numba]
     python tests/benchmarks/calibrate.py saved [--extra 25] [--cells 100]
     python tests/benchmarks/calibrate.py spiky
+    python tests/benchmarks/calibrate.py crossing
 
 `waits` times a default run and an edit that doubles the speed, by turns with another installation.
 `pairs` races two versions of a solver at 100 cells, one of which does a few percent more work.
@@ -12,6 +13,8 @@
 hash seed, which forks of one parent share.
 `saved` times two versions in separate runs, and compares each run with the next two.
 `spiky` races a solver that is 20% quicker on most boards, and 150 times slower on one in 150.
+`crossing` times a range of sizes for two solvers that are built to cross at a known size, which
+differs in each trial, and for a twin of each.
 
 All take `--trials N`, and `--busy N` to run beside so many busy loops.
 """
@@ -64,6 +67,14 @@ def solve(board):
     for _ in range({times}):
         rolls = search(board)
     return rolls
+"""
+COUNTS = f"""{ANSWER}
+from itertools import repeat
+
+def solve(board):
+    for _ in repeat(None, {{turns}}):
+        pass
+    return answer(board)
 """
 OURS = (sys.executable, "-m", "bench")
 DIFFERENT = ("faster", "slower")
@@ -159,8 +170,26 @@ def spiky(options):
     print(f"Called faster in {sum(t.versus_baseline == 'faster' for t in rows)} of {len(rows)}.")
 
 
+def crossing(options):
+    print("| Built to cross at | Found | Interval | Twins said to cross | Wait |")
+    print("|--:|--:|--:|--:|--:|")
+    for trial in range(options.trials):
+        truth = round(400 * 75 ** ((trial + 0.5) / options.trials))
+        costs = {"rising": "20 * board.cells", "flat": f"{16 * truth} + 4 * board.cells"}
+        for name, turns in costs.items():
+            for twin in "12":
+                Path(f"{name}{twin}.py").write_text(COUNTS.format(turns=turns))
+        solvers = ["rising2.py", "flat1.py", "flat2.py", "--baseline", "rising1.py"]
+        _, wait, result = run(*solvers, "--cells", "100..100000")
+        pairs = {(each.faster_below, each.faster_above): each for each in result.crossovers}
+        it = pairs.get(("rising1", "flat1"))
+        found = f"{it.cells:,} | {it.cells_low:,} to {it.cells_high:,}" if it else "none | "
+        twins = sum(below[:-1] == above[:-1] for below, above in pairs)
+        print(f"| {truth:,} | {found} | {twins} | {wait:.0f} s |", flush=True)
+
+
 def main():
-    jobs = {job.__name__: job for job in (waits, pairs, twins, saved, spiky)}
+    jobs = {job.__name__: job for job in (waits, pairs, twins, saved, spiky, crossing)}
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("what", choices=jobs)
     parser.add_argument("--kind", choices=KINDS, default="python")
