@@ -17,19 +17,22 @@ Jumps = NDArray[np.int32]
 
 
 def solve(board: Board) -> int:
-    return _search(board.cells, board.starts, board.ends, board.starts.argsort())
+    return _search(board.cells, board.starts, board.ends)
 
 
 @jit()
-def _search(goal: int, starts: Jumps, ends: Jumps, order: NDArray[np.intp]) -> int:
-    stops, leads_to = np.full(len(order) + 1, goal), np.full(len(order) + 1, goal)
-    for stop, jump in enumerate(order):
-        stops[stop], leads_to[stop] = starts[jump], ends[jump]
+def _search(goal: int, starts: Jumps, ends: Jumps) -> int:
+    # The heap first sorts the jumps. numba's own sort would double the time to compile this.
+    heap = [goal << 32 | goal]
+    for jump in range(len(starts)):
+        heapq.heappush(heap, int(starts[jump]) << 32 | int(ends[jump]))
+    stops, leads_to = np.empty(len(heap), np.int64), np.empty(len(heap), np.int64)
+    for stop in range(len(stops)):
+        stops[stop], leads_to[stop] = divmod(heapq.heappop(heap), 1 << 32)
     best = np.full(6 * len(stops), goal)  # rolls, by node: 6 * the next stop + the gap before it
-    heap = [0 for _ in range(0)]  # typed, for numba. An entry is rolls << 32 | node
 
     def reach(cell: int, stop: int, rolls: int) -> None:
-        """Roll sixes up to the node before this stop, and queue that if it is the best way yet."""
+        """Roll sixes up to the node before this stop, and queue it as rolls << 32 | node."""
         sixes, gap = divmod(stops[stop] - cell - 1, 6)
         if rolls + sixes < best[6 * stop + gap]:
             best[6 * stop + gap] = rolls + sixes

@@ -14,8 +14,6 @@ from generators import Batch, Board
 Nodes = NDArray[np.int32]
 
 CELLS_AT_ONCE = 2**16  # a batch goes in parts whose graphs stay in the processor's cache
-_SIX_NODES = np.dtype((np.void, 24))
-_PASSES_THE_GOAL = np.add.outer(np.arange(-5, 1), np.arange(1, 7)) > 0  # for the last six cells
 _ONE = np.ones(1)
 
 
@@ -54,11 +52,11 @@ def _predecessors(boards: int, cells: int, starts: Nodes, ends: Nodes) -> Nodes:
     # The arrays are built directly: going through COO would add up two faces that share an end.
     targets = np.empty(boards + 6 * boards * cells, np.int32)
     targets[:boards] = end[1:size:cells]
-    # A cell's edges are the next six entries of `end`, which are copied as one item.
-    targets[boards:].view(_SIX_NODES)[:] = np.ndarray(size - 1, _SIX_NODES, end, 8, end.strides)
+    for face in range(1, 7):
+        targets[boards + face - 1 :: 6] = end[1 + face : size + face]
     # A face that passes the goal repeats one that hits it.
-    last_edges = targets[boards:].reshape(boards, cells, 6)[:, -6:]
-    np.copyto(last_edges, end[cells:size:cells, None, None], where=_PASSES_THE_GOAL[-cells:])
+    last_edges = targets[boards:].reshape(boards, 6 * cells)[:, -36:]
+    np.minimum(last_edges, end[cells:size:cells, None], out=last_edges)
     rows = np.arange(boards - 6, len(targets) + 1, 6, dtype=np.int32)
     rows[0] = 0
     weights = np.ndarray(len(targets), np.float64, _ONE, 0, (0,))  # never read, so all are one item
