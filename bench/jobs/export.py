@@ -17,7 +17,7 @@ _OTHER_DOCUMENTS = {
 }
 
 
-def format_for(flag: str, path: Path, note: Callable[[str], None] = lambda _: None) -> str:
+def format_for(flag: str, path: Path, note: Callable[[str], None]) -> str:
     """The format that a path's suffix stands for."""
     suffix = path.suffix.lower()
     if suffix in _OTHER_DOCUMENTS:

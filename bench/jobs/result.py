@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
+from warnings import warn
 
 from msgspec.structs import asdict
 
@@ -63,7 +65,8 @@ class Result(schema.Result, frozen=True, kw_only=True, dict=True):
 
     def export(self, path: options.StrPath) -> None:
         """Write the report in the format that the suffix stands for, as `report --out` does."""
-        export.write_report("export", self, Path(path), export.format_for("export", Path(path)))
+        form = export.format_for("export", Path(path), partial(warn, stacklevel=3))
+        export.write_report("export", self, Path(path), form)
 
     def plot(self) -> "Figure":
         """The chart, as a Matplotlib figure."""

@@ -55,6 +55,9 @@ def run_job(job: Job, arguments: Arguments) -> None:
     only_100_cells = [name for name in passed if checks.evidence[name].only_100_cells]
     if not (passed and (tables := plan_tables(request, passed, only_100_cells))):
         return
+    of_programs = {table.workload.cells for table in tables if table.workload.mode == "program"}
+    if of_programs and set(request.sizes) - of_programs:
+        job.remark(Remark("programs-size"))
     # If only the baseline is left, the user is waiting to hear what went wrong.
     is_alone = list(passed) == [baseline] and len(solvers) > 1
     budget = plan_budget(request, tables, monotonic() - began, hurry=is_alone)

@@ -67,6 +67,8 @@ def worst_job(job: Job, argument: SolverArgument) -> None:
 
     with suppress(CannotRun):
         if counter and cells <= _MOST_CELLS_PROFILED:
+            if is_cheap and sides[0].in_process:  # that one has met the board, and may remember it
+                counter = open_counter(job, checks.evidence[name])
             found = profile_lines(counter, {cells: search.slowest()[:1]}, monotonic)
             checks.update(name, lines=found.lines, profile=found.profile)
 

@@ -82,7 +82,9 @@ def _winners(leads: Sequence[Lead], places: Sequence[WorkloadKey]) -> Iterator[s
         """Where these wins are. The most that any solver has need not be listed."""
         own = [workload(lead.first) for lead in won]
         has_most = won is max(wins.values(), key=len) and len(won) > 2
-        return rest if has_most and len({each[:2] for each in own}) > 1 else where(own, places)
+        most_kinds = 2 if len({each[2] for each in places}) > standings.MOST_SIZES_SHOWN else 1
+        is_scattered = len({each[:2] for each in own}) > most_kinds
+        return rest if has_most and is_scattered else where(own, places)
 
     if len(wins) == 1:
         ((name, won),) = wins.items()
@@ -168,5 +170,6 @@ def _speed(speedups: Speedups, baseline: str, places: Sequence[WorkloadKey]) -> 
     if slower:
         margin = range_text(ratio.inverse() for ratio in slower.values())
         parts.append(f"{margin} slower{'' if faster else f' than {baseline}'}{scope(slower)}")
-    rest = "; elsewhere it is not clearly different" * (len(faster | slower) < len(speedups))
-    return ", but ".join(parts) + rest
+    unclear = [each for each in speedups if each not in faster | slower]
+    rest = "elsewhere" if len(speedups) == len(places) else where(unclear, places)
+    return ", but ".join(parts) + f"; {rest} it is not clearly different" * bool(unclear)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from bench.formatting import duration, figure, list_first
+from bench.formatting import duration, figure, join_with_and, list_first
 from bench.report import crossovers, rankings, standings
-from bench.report.rankings import WorkloadKey, workload
-from bench.results.schema import Result
+from bench.report.rankings import workload
+from bench.results.schema import LeftOut, Result
 
 # A later start by less than this is not worth a word, and could be chance.
 _LEAST_START_UP_SECONDS = 0.05
@@ -47,24 +47,27 @@ def start_up(result: Result) -> Iterator[str]:
             return
 
 
+def left_out(result: Result) -> Iterator[str]:
+    """Why a solver has no time in some workloads."""
+    rows: dict[tuple[str, str], list[LeftOut]] = {}
+    for row in result.left_out:
+        rows.setdefault((row.solver, row.cause), []).append(row)
+    every = rankings.workloads(result)
+    outpaced: dict[str, list[str]] = {}
+    for (name, cause), own in rows.items():
+        place = standings.where(map(workload, own), every)
+        if cause == "outpaced":
+            outpaced.setdefault(place, []).append(name)
+        else:
+            scope = f" {place}" * any(timing.solver == name for timing in result.timings)
+            yield f"{name} is left out{scope}: {own[0].reason.rstrip('.')}."
+    if outpaced:
+        parts = [f"{join_with_and(names)} {place}" for place, names in outpaced.items()]
+        yield f"Dropped as too slow to matter: {list_first(parts, 4)}."
+
+
 def of_the_table(result: Result) -> Iterator[str]:
     """What the full report has beside its table for each workload."""
-    reasons: dict[tuple[str, str], list[WorkloadKey]] = {}
-    for row in result.left_out:
-        reasons.setdefault((row.solver, row.cause), []).append(workload(row))
-    every = rankings.workloads(result)
-    outpaced = [
-        f"{name} from {min(cells for _, _, cells in reasons.pop((name, cause))):,} cells"
-        for name, cause in list(reasons)
-        if cause == "outpaced"
-    ]
-    if outpaced:
-        yield f"Dropped as too slow to matter: {list_first(outpaced, 4)}."
-    for (name, _), places in reasons.items():
-        first = next(r for r in result.left_out if (r.solver, workload(r)) == (name, places[0]))
-        is_timed = any(timing.solver == name for timing in result.timings)
-        scope = f" {standings.where(places, every)}" * is_timed
-        yield f"{name} is left out{scope}: {first.reason.rstrip('.')}."
     if result.timings and not any(timing.speedup for timing in result.timings):
         yield f"There are no speed-ups, because the baseline, {result.baseline}, has no times."
     if len(result.solvers) <= _FEW_SOLVERS:  # which leave room on the screen

@@ -54,7 +54,7 @@ def _answer(result: Result, full: bool) -> Iterator[Block]:
 
 def _findings(result: Result, full: bool) -> Iterator[Block]:
     if result.kind == "run":
-        for sentences in crossovers.sentences, caveats.start_up, caveats.untimed:
+        for sentences in crossovers.sentences, caveats.start_up, caveats.untimed, caveats.left_out:
             yield from map(Paragraph, sentences(result))
         yield from map(Paragraph, [] if full else caveats.of_the_table(result))
 

@@ -96,7 +96,7 @@ def _worst(solver: SolverResult, worst: Worst, baseline: str | None) -> Iterator
     yield Paragraph(answer, "answer")
     if worst.tried < _ENOUGH_TRIED:
         told = f"Warning: the search tried only {tried}, so a slower one may well exist."
-        yield Paragraph(f"{told} A longer --budget gives it more time.", "warning")
+        yield Paragraph(f"{told} For more time, give --budget SECONDS.", "warning")
     if solver.site:
         yield Paragraph(
             "A program's time includes its start, which can hide a slow search.", "quiet"

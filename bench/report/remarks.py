@@ -11,6 +11,7 @@ _SENTENCES = {
     "cut-short": "After {boards}, {cause}.",
     "excused": "{runs} exceeded a limit or got killed, but not when repeated alone. That is not "
     "counted as a failure.",
+    "programs-size": "A whole program is timed only at its site's own size, whatever --cells says.",
     "slow": "It is slow, so it got fewer boards than usual. In `check`, --boards N insists on N.",
     "only-100-cells": "It fails even on an empty board of another size, so it was checked at 100 "
     "cells only. If that is intended, add to its file: {value}",

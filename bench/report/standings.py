@@ -12,7 +12,7 @@ from bench.results.schema import Mode, Result, SolverResult, Timing
 from bench.stats.ranking import speedup_between
 from bench.stats.ratio import Ratio, mean_time
 
-_MOST_SIZES_SHOWN = 5  # of a range
+MOST_SIZES_SHOWN = 5  # of a range
 
 Times = dict[WorkloadKey, dict[str, Timing]]  # each workload's, by solver
 
@@ -78,7 +78,7 @@ def sample_of_sizes(result: Result) -> Times:
 
 
 def evenly_picked(sizes: Sequence[int]) -> list[int]:
-    steps = _MOST_SIZES_SHOWN - 1
+    steps = MOST_SIZES_SHOWN - 1
     return sorted({sizes[round(step * (len(sizes) - 1) / steps)] for step in range(steps + 1)})
 
 
@@ -173,7 +173,7 @@ def where(places: Iterable[WorkloadKey], among: Sequence[WorkloadKey] = ()) -> s
 
 def _sizes_text(sizes: Sequence[int], every: Sequence[int]) -> str:
     """List the sizes. In a long series, give only the ends of each unbroken stretch."""
-    if len(every) <= _MOST_SIZES_SHOWN:
+    if len(every) <= MOST_SIZES_SHOWN:
         return f"at {join_with_and([f'{cells:,}' for cells in sizes])} cells"
     stretches = [list(each) for is_in, each in groupby(every, sizes.__contains__) if is_in]
     words = [f"{s[0]:,} to {s[-1]:,}" if s[1:] else f"{s[0]:,}" for s in stretches]

@@ -96,7 +96,9 @@ def withheld(spec: WorkerSpec, sandbox: Sandbox) -> list[str]:
     source = "\n".join(solver.snapshot.texts.values())
     strings, here = set(_STRING.findall(source)), spec.working_folder or Path.cwd()
 
-    paths = [path for path in seen.files | seen.listed if not sandbox.can_read(path)]
+    # It can also read whatever it can write, such as numba's cache.
+    asked = (path for path in seen.files | seen.listed if not sandbox.can_write(path))
+    paths = [path for path in asked if not sandbox.can_read(path)]
     named = [name.lstrip("~/") for name in strings] if re.search(r"home\(|~|HOME", source) else []
     paths += filter(os.path.isfile, (readable.home_folder() / name for name in named))
     if solver.old_tree:

@@ -17,6 +17,8 @@ from bench.stats.ratio import Values
 
 WIDEST_STEP = 4  # a factor between two sizes, beyond which the curve between them is unknown
 _LEAST_LEAD = 0.05  # on each side
+_FAR_APART = 0.5
+_CLEAR = ("faster", "slower")
 _ANYTHING = 1e9  # a margin
 
 Curve = Mapping[int, Timing]  # a solver's timings, by size
@@ -42,9 +44,13 @@ def _crossings(one: Curve, other: Curve) -> Iterator[Crossover]:
     if len(sizes := sorted(one.keys() & other.keys())) < 2:
         return
     ratios = [speedup_between(one[cells], other[cells]) for cells in sizes]
-    confidence = 1 - 0.05 / len(sizes)  # for all the sizes together
+    # Twins must not cross by chance, so the sizes need 95% confidence all together. Two solvers
+    # that are far apart somewhere are no twins, and need only what any verdict does.
+    confidence = 1 - 0.05 / len(sizes)
+    if any(ratio.judge(_FAR_APART, confidence) in _CLEAR for ratio in ratios):
+        confidence = 0.95
     verdicts = [ratio.judge(_LEAST_LEAD, confidence) for ratio in ratios]
-    clear = [at for at, verdict in enumerate(verdicts) if verdict in ("faster", "slower")]
+    clear = [at for at, verdict in enumerate(verdicts) if verdict in _CLEAR]
     places, leads = np.log(sizes), np.array([ratio.log for ratio in ratios])
     # Noise alone makes bends about as large as itself, so the two are not added.
     margins = np.maximum([ratio.half_width() for ratio in ratios], _bends(places, leads))

@@ -12,24 +12,54 @@ _MOST_BOARDS = 2048
 _FAR_BEHIND = 10  # times as slow as a rival
 
 
-def calibrate(table: TimingTable, sampler: Sampler, clock: Callable[[], float]) -> None:
-    """Fill in the table's estimates, by timing each row on ever more boards."""
-    workload = table.workload
-    table.boards_hash = workload.digest()
-    if not table.own_rows:
+def calibrate(
+    tables: Sequence[TimingTable], sampler: Sampler, clock: Callable[[], float], slow_seconds: float
+) -> None:
+    """Fill in each table's estimates, smallest size first, and leave out the outpaced rows.
+
+    A row that took over `slow_seconds` at one size will take no less at the next. So it need not
+    be tried there while that time is far behind a rival's.
+    """
+    for at, table in enumerate(tables):
+        table.boards_hash = table.workload.digest()
+        smaller = [each for each in tables[:at] if each.is_like(table) and not each.workload.cases]
+        known = smaller[-1].estimates if smaller else {}
+        slow = {row: known[row] for row in table.own_rows if known.get(row, 0) > slow_seconds}
+        table.estimates |= slow
+        _estimate(table, [row for row in table.rows if row not in slow], sampler, clock)
+        for row in sorted(slow, key=slow.__getitem__):
+            if not _is_far_behind(table, row):
+                _estimate(table, [row], sampler, clock)
+            if row in table.rows and _is_far_behind(table, row):
+                took = duration(table.estimates[row], 1)
+                table.leave_out(row, "outpaced", f"too slow to matter, at {took} a board or more")
+
+
+def _is_far_behind(table: TimingTable, row: TimingRow) -> bool:
+    """The baseline is a rival only for a lone solver, since it is the others that are raced."""
+    others = [each for each in table.own_rows if each != row]
+    rivals = [each for each in others if not each.is_baseline] or others
+    return any(table.estimates[row] > _FAR_BEHIND * table.estimates[each] for each in rivals)
+
+
+def _estimate(
+    table: TimingTable, rows: Sequence[TimingRow], sampler: Sampler, clock: Callable[[], float]
+) -> None:
+    """Time each of these rows on ever more boards."""
+    if not (rows and table.own_rows):
         return
-    began = clock()
+    workload, began = table.workload, clock()
     first = workload.calibration_slice(workload.batch_size if workload.mode == "batch" else 1)
     table.making_seconds = (clock() - began) / len(first.batch)
-    for row in table.own_rows:
-        if outcome := sampler.sample(table, row, first, weigh=True):
+    for row in rows:
+        if not table.stands_in(row) and (outcome := sampler.sample(table, row, first, weigh=True)):
             table.peak_bytes[row] = outcome.peak_bytes
             table.estimates[row] = max(1e-9, outcome.seconds / len(first.batch))
 
     # A first call may have compiled something, so it is believed only if every row's was long.
-    if all(table.estimates.get(row, 0) > _LONG_SECONDS for row in table.rows):
+    if all(table.estimates.get(row, 0) > _LONG_SECONDS for row in rows if row in table.rows):
         return
-    rows, count = list(table.rows), 2
+    count = 2
     while rows and count <= _MOST_BOARDS:
         began = clock()
         boards = workload.calibration_slice(count)
@@ -45,33 +75,3 @@ def calibrate(table: TimingTable, sampler: Sampler, clock: Callable[[], float]) 
             and count * max(table.estimates[row], table.making_seconds) < _ENOUGH_SECONDS
         ]
         count *= 4
-
-
-def drop_hopeless(table: TimingTable, tables: Sequence[TimingTable], slow_seconds: float) -> None:
-    """Drop a solver from this size on, if it is slow, far behind a rival, and not catching up.
-
-    The baseline is a rival only for a lone solver, since it is the others that are being raced.
-    """
-    cells, series = table.workload.cells, [each for each in tables if each.is_like(table)]
-    smaller = [each for each in series if cells / 10 <= each.workload.cells < cells]
-    if table.workload.cases or not smaller:
-        return
-    before, rows = smaller[0], table.own_rows
-
-    def is_hopeless(row: TimingRow) -> bool:
-        others = [each for each in rows if each != row]
-        rivals = [each for each in others if not each.is_baseline] or others
-        rival = min(rivals, key=table.estimates.__getitem__, default=row)
-        if table.estimates[row] < slow_seconds or not before.estimates.keys() >= {row, rival}:
-            return False
-        lag, earlier_lag = (each.estimates[row] / each.estimates[rival] for each in (table, before))
-        # Rough times are off by a factor of two or three, so only a steep gain counts.
-        is_catching_up = earlier_lag / lag > (cells / before.workload.cells) ** 0.5
-        return lag > _FAR_BEHIND and not is_catching_up
-
-    for row in list(filter(is_hopeless, rows)):
-        took = duration(table.estimates[row], 1)
-        reason = f"too slow to matter, at about {took} for a board of {cells:,} cells"
-        for each in series:
-            if each.workload.cells >= cells and row in each.rows:
-                each.leave_out(row, "outpaced", reason)

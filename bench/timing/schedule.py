@@ -8,7 +8,7 @@ from itertools import count
 from bench.progress import Progress
 from bench.timing import audit, pacing, stopping
 from bench.timing.budget import TimeBudget
-from bench.timing.calibration import calibrate, drop_hopeless
+from bench.timing.calibration import calibrate
 from bench.timing.sampler import Sampler
 from bench.timing.tables import TimingTable
 
@@ -34,9 +34,7 @@ class Schedule:
         self._deadline = began + self.budget.seconds
         self._start_group(0)
         self.progress.show("sizing the rounds", 0)
-        for table in self.tables:
-            calibrate(table, self.sampler, self.clock)
-            drop_hopeless(table, self.tables, self.budget.slow_board_seconds)
+        calibrate(self.tables, self.sampler, self.clock, self.budget.slow_board_seconds)
         starts = (self.budget.fewest_groups - 1) * self._start_seconds()
         spare = began + self.budget.aim - self.clock() - starts - _AUDIT_SECONDS
         rounds = pacing.set_paces(self.tables, self.budget, spare)

@@ -13,14 +13,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bench.formatting import one_line, shorten
-from bench.report import answer, bars, crossovers, rankings
+from bench.report import answer, bars, caveats, crossovers, rankings
 from bench.report.formats import curves
 from bench.report.formats.colours import INK, solver_colours
 from bench.report.verdicts import descriptions
 from bench.results.schema import Result
 
 _WIDTH, _PANEL_HEIGHT, _LINE_HEIGHT = 11, 3.9, 0.2  # inches
-_BARS_ACROSS = 3
+_BARS_ACROSS, _MOST_SENTENCES = 3, 8
 _KOREAN_FONTS = [
     *("Noto Sans CJK KR", "Noto Sans CJK JP", "NanumGothic", "Malgun Gothic", "AppleGothic")
 ]
@@ -86,9 +86,11 @@ def draw(result: Result) -> Figure:
 
 
 def _opening(result: Result) -> Iterator[TextLine]:
-    for line in textwrap.wrap(one_line(answer.headline(result)), 112, max_lines=5):
+    faults = [f"{each.name}: {each.verdict}." for each in result.solvers if each.verdict != "ok"]
+    headline = answer.headline(result) or " ".join(faults)
+    for line in textwrap.wrap(one_line(headline), 112, max_lines=5):
         yield line, 11, "bold", INK
-    for sentence in crossovers.sentences(result):
+    for sentence in [*crossovers.sentences(result), *caveats.left_out(result)][:_MOST_SENTENCES]:
         yield from ((line, 10, "normal", INK) for line in textwrap.wrap(one_line(sentence), 140))
 
 

@@ -36,7 +36,7 @@ def panels(result: Result) -> list[Panel]:
         (mode, family)
         for mode, family in dict.fromkeys(each[:2] for each in times)
         if len(standings.sizes_of(times, mode, family)) >= _FEWEST_SIZES
-        and not standings.history_versions(result)
+        and (result.size_range or not standings.history_versions(result))
     ]
     has_rivals = any(len(column) > 1 for column in times.values())
     kinds = [False, True] if has_rivals else [False]
@@ -120,7 +120,7 @@ def _mark_crossovers(axes: Axes, result: Result, panel: Panel) -> bool:
                 ha="center",
                 color=INK,
                 fontweight="bold",
-                bbox={"boxstyle": "round,pad=0.15", "fc": "white", "lw": 0, "alpha": 0.85},
+                bbox={"boxstyle": "round,pad=0.15", "fc": "white", "lw": 0, "alpha": 0.6},
             )
     return bool(own)
 
@@ -136,6 +136,7 @@ def _label_lines(axes: Axes, ends: list[tuple[float, int, str, str]]) -> None:
     """Label the lines' ends, lowest first, pushing each label up just clear of the one below."""
     low, high = axes.get_ylim()
     gap, place = min(0.06, 1 / len(ends)), -1.0
+    last = max(cells for _, cells, _, _ in ends)
     for rank, (height, cells, name, colour) in enumerate(ends, 1):
         place = max(math.log(height / low) / math.log(high / low), place + gap)
         line = {"arrowstyle": "-", "color": colour, "alpha": 0.35, "lw": 0.6, "ls": ":"}
@@ -146,7 +147,8 @@ def _label_lines(axes: Axes, ends: list[tuple[float, int, str, str]]) -> None:
             textcoords="axes fraction",
             va="center",
             color=colour,
-            arrowprops={**line, "relpos": (0, 0.5), "shrinkB": 4},
+            # A leader from a line that ends early would look like more of that line.
+            arrowprops={**line, "relpos": (0, 0.5), "shrinkB": 4} if cells == last else None,
         )
 
 

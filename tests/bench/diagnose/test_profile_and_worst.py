@@ -101,6 +101,15 @@ def test_a_cache_does_not_hide_a_cliff_and_a_first_call_does_not_make_one():
     assert loads_late.times_typical < 2
 
 
+def test_a_cached_solver_has_its_cliff_and_the_line_of_it_named(cli):
+    cached = "import functools\n@functools.cache\ndef waste(board):\n"
+    cached += "    return sum(range(200_000 * (len(board.snakes) > 13)))\n"
+    cli("worst", cli.solver("mine", "waste(board)\nreturn right(board)", cached), "--budget", 1)
+    solver = cli.solvers["mine"]
+    assert len(text.parse(solver["worst"]["board"]).snakes) > 13
+    assert any("sum(range" in line["code"] for line in solver["lines"])
+
+
 def test_a_slow_start_leaves_the_search_its_time_and_a_short_search_is_warned_of(data):
     class SlowToStart(FakeRunner):
         def start(self, *arguments):

@@ -221,6 +221,15 @@ def test_in_the_sandbox_it_is_stopped_or_noted(project, cli, monkeypatch):
     assert (project.ask("tries.py@HEAD")[0], project.withheld) == (0, ["$WIDTH", str(table)])
 
 
+def test_its_own_cache_is_not_withheld_from_it(project, cli):
+    cached = "kept = Path(os.environ['XDG_CACHE_HOME'], 'kept')\n"
+    cached += "ANSWER = int(kept.read_text()) if kept.exists() else kept.write_text('7')"
+    project.solver(cached, "mine.py")
+    cli.commit()
+    assert [project.ask("mine.py@HEAD")[0] for _ in range(2)] == [1, 7]
+    assert project.withheld == []
+
+
 @pytest.mark.parametrize(
     ("prelude", "withheld"),
     [

@@ -116,3 +116,16 @@ def test_the_page_has_the_answer_first_and_the_table_last():
     parts = ['class="answer"', "overtakes", 'id="scaling"', "Rings mark", "Ratio to the fastest"]
     places = [text.index(part) for part in [*parts, 'id="bars"', "<table"]]
     assert places == sorted(places)
+
+
+def test_a_lead_at_only_the_first_size_is_a_crossover_whenever_it_is_a_verdict():
+    runs = [study({"mine": lambda n: n**2 / 140}, noise=0.1, seed=seed) for seed in range(10)]
+    ahead = [run for run in runs if (run.timings[0].speedup_low or 0) > 1.05]
+    assert len(ahead) > 5 and all(len(run.crossovers) == 1 for run in ahead)
+
+
+def test_the_picture_of_a_run_names_a_solver_that_failed():
+    run = study({"mine": lambda n: n})
+    failed = [replace(run.solvers[0], verdict="wrong"), run.solvers[1]]
+    run = replace(run, solvers=failed, timings=[t for t in run.timings if t.solver == "base"])
+    assert "mine: wrong." in render("svg", run).decode()

@@ -195,16 +195,31 @@ def test_no_process_gets_the_users_cases_both_in_calls_and_in_batches():
     assert min(len({each.group for each in table.rounds}) for table in tables) >= 3
 
 
-def test_a_range_drops_a_slow_solver_unless_it_is_catching_up():
-    sizes = (100, 320, 1000, 3200)
-    run = Run(
-        sizes=sizes,
-        budget=for_a_range(usual_budget(4, 12, 0, None, quick=False), None),
-        fast=lambda board: 1e-6 * board.cells,
-        near=lambda board: 5e-6 * board.cells,
-        slow=lambda board: 2e-4 * board.cells,
-        steady=lambda _: 0.2,
+def outpaced(**solvers):
+    budget = for_a_range(usual_budget(4, 8, 0, None, quick=False), None)
+    run = Run(sizes=(100, 200, 400, 800), budget=budget, **solvers)
+    rows = [row for table in run.tables for row in table.left_out if row.cause == "outpaced"]
+    return run, [(row.solver, row.cells) for row in rows]
+
+
+def test_a_range_drops_a_solver_that_is_slow_and_far_behind():
+    run, dropped = outpaced(
+        fast=lambda board: 1e-7 * board.cells,
+        far_but_quick=lambda board: 1e-5 * board.cells,
+        slow=lambda board: 1e-3 * board.cells**2 / 100,
     )
-    dropped = [(row.solver, row.cells, row.cause) for t in run.tables for row in t.left_out]
-    assert dropped == [("slow", 1000, "outpaced"), ("slow", 3200, "outpaced")]
-    assert max(board.cells for board in run.runners["slow"].boards) == 1000
+    assert dropped == [("slow", 200), ("slow", 400), ("slow", 800)]
+    assert max(board.cells for board in run.runners["slow"].boards) == 100
+
+
+def test_a_dropped_solver_comes_back_when_its_rival_slows_down_or_stops():
+    run, dropped = outpaced(base=lambda board: 1e-10 * board.cells**3.2, steady=lambda _: 0.11)
+    assert dropped == [("steady", 200)]
+    assert run.timings(3)["steady"].versus_baseline == "faster"
+
+    def limited(board, right):
+        return Fault("timeout") if board.cells > 400 else right
+
+    run, dropped = outpaced(base=FakeRunner(limited), steady=lambda _: 0.11)
+    assert dropped == [("steady", 200), ("steady", 400)]
+    assert list(run.timings(3)) == ["steady"]
