@@ -17,7 +17,7 @@ from bench.stats.ratio import Values
 
 WIDEST_STEP = 4  # a factor between two sizes, beyond which the curve between them is unknown
 _LEAST_LEAD = 0.05  # on each side
-_FAR_APART = 0.5
+_FAR_APART = 1  # a lead of 100%
 _CLEAR = ("faster", "slower")
 _ANYTHING = 1e9  # a margin
 
@@ -47,7 +47,7 @@ def _crossings(one: Curve, other: Curve) -> Iterator[Crossover]:
     # Twins must not cross by chance, so the sizes need 95% confidence all together. Two solvers
     # that are far apart somewhere are no twins, and need only what any verdict does.
     confidence = 1 - 0.05 / len(sizes)
-    if any(ratio.judge(_FAR_APART, confidence) in _CLEAR for ratio in ratios):
+    if any(ratio.judge(_FAR_APART) in _CLEAR for ratio in ratios):
         confidence = 0.95
     verdicts = [ratio.judge(_LEAST_LEAD, confidence) for ratio in ratios]
     clear = [at for at, verdict in enumerate(verdicts) if verdict in _CLEAR]

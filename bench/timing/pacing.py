@@ -54,11 +54,15 @@ def set_paces(tables: Sequence[TimingTable], budget: TimeBudget, spare_seconds: 
             table.paces = dict(_paces(table, budget, effort, rounds, room))
         return rounds * sum(map(round_seconds, tables))
 
+    # Slow rows cannot take less than a board, and must not starve the quick ones of theirs.
+    most = max(
+        budget.first_pass_seconds, pass_seconds(_LEAST_EFFORT, 2) + budget.first_pass_seconds / 4
+    )
     effort = budget.effort
     while True:
         planned = pass_seconds(effort, 2)
         is_behind = planned > spare_seconds and effort > 0.6 * budget.effort
-        is_over_budget = planned > budget.first_pass_seconds and effort > _LEAST_EFFORT
+        is_over_budget = planned > most
         if not (is_behind or is_over_budget):
             break
         effort *= 0.8

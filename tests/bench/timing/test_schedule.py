@@ -223,3 +223,12 @@ def test_a_dropped_solver_comes_back_when_its_rival_slows_down_or_stops():
     run, dropped = outpaced(base=FakeRunner(limited), steady=lambda _: 0.11)
     assert dropped == [("steady", 200), ("steady", 400)]
     assert list(run.timings(3)) == ["steady"]
+
+
+def test_slow_large_boards_do_not_starve_the_small_ones():
+    def cost(board):
+        return 0.5 if board.cells > 2000 else 1e-3
+
+    run = Run(sizes=(2000, 3000), old=cost, new=cost)
+    small, large = (table.paces[table.rows[0]].boards for table in run.tables)
+    assert (small >= 8, large) == (True, 1)
