@@ -13,7 +13,7 @@ import numpy as np
 
 from bench.results.schema import Crossover, Mode, Timing
 from bench.stats.ranking import speedup_between
-from bench.stats.ratio import Values
+from bench.stats.ratio import LEAST_EFFECT, Values
 
 WIDEST_STEP = 4  # a factor between two sizes, beyond which the curve between them is unknown
 _LEAST_LEAD = 0.05  # on each side
@@ -44,12 +44,11 @@ def _crossings(one: Curve, other: Curve) -> Iterator[Crossover]:
     if len(sizes := sorted(one.keys() & other.keys())) < 2:
         return
     ratios = [speedup_between(one[cells], other[cells]) for cells in sizes]
-    # Twins must not cross by chance, so the sizes need 95% confidence all together. Two solvers
-    # that are far apart somewhere are no twins, and need only what any verdict does.
-    confidence = 1 - 0.05 / len(sizes)
-    if any(ratio.judge(_FAR_APART) in _CLEAR for ratio in ratios):
-        confidence = 0.95
-    verdicts = [ratio.judge(_LEAST_LEAD, confidence) for ratio in ratios]
+    # Twins must not cross by chance, so they need a wider lead, and confidence for all the sizes
+    # together. Two solvers that are far apart somewhere are no twins, and any verdict will do.
+    are_no_twins = any(ratio.judge(_FAR_APART) in _CLEAR for ratio in ratios)
+    least, risk = (LEAST_EFFECT, 0.05) if are_no_twins else (_LEAST_LEAD, 0.05 / len(sizes))
+    verdicts = [ratio.judge(least, 1 - risk) for ratio in ratios]
     clear = [at for at, verdict in enumerate(verdicts) if verdict in _CLEAR]
     places, leads = np.log(sizes), np.array([ratio.log for ratio in ratios])
     # Noise alone makes bends about as large as itself, so the two are not added.
