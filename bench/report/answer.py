@@ -101,10 +101,13 @@ def _winners(leads: Sequence[Lead], places: Sequence[WorkloadKey]) -> Iterator[s
     elif wins:
         named = sorted(wins.items(), key=lambda item: -len(item[1]))[:_MOST_WINNERS_NAMED]
         is_whole = sum(len(won) for _, won in named) == len(places)
+        scopes = {
+            name: place(won, "elsewhere" if is_whole else f"on {len(won)} workloads")
+            for name, won in named
+        }
         parts = [
-            f"{name} {place(won, 'elsewhere' if is_whole else f'on {len(won)} workloads')} "
-            f"(by {range_text(lead.margin for lead in won)})"
-            for name, won in sorted(named, key=lambda item: len(item[1]) > 2)
+            f"{name} {scopes[name]} (by {range_text(lead.margin for lead in won)})"
+            for name, won in sorted(named, key=lambda item: scopes[item[0]] == "elsewhere")
         ]
         yield f"the fastest is {join_with_and(parts)}."
 

@@ -63,7 +63,7 @@ def left_out(result: Result) -> Iterator[str]:
             yield f"{name} is left out{scope}: {own[0].reason.rstrip('.')}."
     if outpaced:
         parts = [f"{join_with_and(names)} {place}" for place, names in outpaced.items()]
-        yield f"Dropped as too slow to matter: {list_first(parts, 4)}."
+        yield f"Too slow to matter: {list_first(parts, 4)}."
 
 
 def of_the_table(result: Result) -> Iterator[str]:

@@ -33,6 +33,7 @@ _MEANINGS = {
 }
 _GATE_WORDS = {"within": "holds", "slower": "slower", "undecided": "undecided"}
 _MANY_SOLVERS = 12  # with so many, a screen has no line to spare
+_LINES_OF_A_RANGE = 5  # for its crossovers
 
 Row = list[str]
 
@@ -129,7 +130,7 @@ def _margins(result: Result, times: Times, leads: list[standings.Lead | None]) -
         *(_lead_text(result, it) if it else "" for it in leads),
     ]
     baselines = [column.get(str(result.baseline)) for column in times.values()]
-    has_room = max(map(len, times.values())) < _MANY_SOLVERS
+    has_room = max(map(len, times.values())) + _LINES_OF_A_RANGE * result.size_range < _MANY_SOLVERS
     if has_room and any(it and it.second.solver != result.baseline for it in leads):
         yield [
             f"fastest vs {result.baseline if len(str(result.baseline)) <= 12 else 'baseline'}",

@@ -11,14 +11,13 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from bench.results.schema import Crossover, Mode, Timing
+from bench.results.schema import Crossover, Judgement, Mode, Timing
 from bench.stats.ranking import speedup_between
-from bench.stats.ratio import LEAST_EFFECT, Values
+from bench.stats.ratio import LEAST_EFFECT, Ratio, Values
 
 WIDEST_STEP = 4  # a factor between two sizes, beyond which the curve between them is unknown
 _LEAST_LEAD = 0.05  # on each side
-_FAR_APART = 1  # a lead of 100%
-_CLEAR = ("faster", "slower")
+_CLEAR: tuple[Judgement, ...] = ("faster", "slower")
 _ANYTHING = 1e9  # a margin
 
 Curve = Mapping[int, Timing]  # a solver's timings, by size
@@ -45,9 +44,9 @@ def _crossings(one: Curve, other: Curve) -> Iterator[Crossover]:
         return
     ratios = [speedup_between(one[cells], other[cells]) for cells in sizes]
     # Twins must not cross by chance, so they need a wider lead, and confidence for all the sizes
-    # together. Two solvers that are far apart somewhere are no twins, and any verdict will do.
-    are_no_twins = any(ratio.judge(_FAR_APART) in _CLEAR for ratio in ratios)
-    least, risk = (LEAST_EFFECT, 0.05) if are_no_twins else (_LEAST_LEAD, 0.05 / len(sizes))
+    # together. For two solvers that are no twins, any verdict will do.
+    is_strict = _may_be_twins(ratios)
+    least, risk = (_LEAST_LEAD, 0.05 / len(sizes)) if is_strict else (LEAST_EFFECT, 0.05)
     verdicts = [ratio.judge(least, 1 - risk) for ratio in ratios]
     clear = [at for at, verdict in enumerate(verdicts) if verdict in _CLEAR]
     places, leads = np.log(sizes), np.array([ratio.log for ratio in ratios])
@@ -70,6 +69,12 @@ def _crossings(one: Curve, other: Curve) -> Iterator[Crossover]:
                 cells_low=low,
                 cells_high=high,
             )
+
+
+def _may_be_twins(ratios: Sequence[Ratio]) -> bool:
+    """False if one is twice as fast at some size, or has a lead at three sizes."""
+    leads = [ratio.judge(_LEAST_LEAD) for ratio in ratios]
+    return max(map(leads.count, _CLEAR)) < 3 and not any(r.judge(1) in _CLEAR for r in ratios)
 
 
 def _bends(places: Values, leads: Values) -> Values:

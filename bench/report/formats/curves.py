@@ -17,6 +17,7 @@ from bench.stats.ranking import speedup_between
 
 _FEWEST_SIZES = 3
 _WIDEST_BAND = 4  # a factor on either side of a ratio
+_NEAR = 3  # a factor on either axis, within which two labels could overlap
 _DASHES = ["-", "--", ":"]
 
 
@@ -105,6 +106,7 @@ def _mark_crossovers(axes: Axes, result: Result, panel: Panel) -> bool:
         and not crossovers.is_in_a_gap(result, each)
     ]
     decisive = crossovers.decisive(result)
+    labelled: list[tuple[int, float]] = []
     for each in own:
         if (height := _height(result, each, panel)) is None:
             continue
@@ -112,10 +114,14 @@ def _mark_crossovers(axes: Axes, result: Result, panel: Panel) -> bool:
         axes.plot(each.cells, height, "o", fillstyle="none", color=INK, mew=weight, ms=8)
         if each in decisive:
             axes.plot([each.cells_low, each.cells_high], [height] * 2, color=INK, lw=1)
+            crowd = sum(
+                each.cells < _NEAR * x and 1 / _NEAR < height / y < _NEAR for x, y in labelled
+            )
+            labelled.append((each.cells, height))
             axes.annotate(
                 crossovers.size_text(each.cells),
                 (each.cells, height),
-                (0, 9),
+                (0, 8 + 10 * crowd),
                 textcoords="offset points",
                 ha="center",
                 color=INK,
