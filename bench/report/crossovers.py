@@ -24,9 +24,10 @@ def sentences(result: Result) -> Iterator[str]:
             f"{each.faster_above} overtakes {each.faster_below} {_place(result, each)}"
             for each, _ in group
         ]
-        yield from (
-            f"{opening}{clause}." for clause in ([", and ".join(clauses)] if opening else clauses)
-        )
+        if opening:
+            yield f"{opening}{', and '.join(clauses)}."
+        else:
+            yield from (f"{clause}." for clause in clauses)
     if more := len(named[_MOST_NAMED:]):
         yield f"The full report has {more} more of these crossovers."
 
