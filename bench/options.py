@@ -175,7 +175,7 @@ def _switch(commands: str, help: str) -> Any:
     return _option(False, _as_given, commands, "", help)
 
 
-_JOBS = "check run profile worst"
+JOBS = "check run profile worst"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -201,7 +201,7 @@ class Options:
         "Use the boards in this file, or in this folder's .in files. May be repeated.",
     )
     cells: tuple[int, ...] = _option(
-        (), _sizes, f"{_JOBS} generate", "N,N",
+        (), _sizes, f"{JOBS} generate", "N,N",
         "Board sizes, such as 100,10000, or a range of them, such as 100..1e6.",
         run="Board sizes, such as 100,10000. A range, such as 100..1e6, shows where one solver "
         "overtakes another.",
@@ -212,7 +212,7 @@ class Options:
         run="The families to time on, or `all`. [default: uniform, and local at one size]",
         profile="The families to use. [default: uniform]",
     )
-    seed: int = _option(0, _whole(0, 2**63 - 1), f"{_JOBS} generate", "N", "Picks the boards.")
+    seed: int = _option(0, _whole(0, 2**63 - 1), f"{JOBS} generate", "N", "Picks the boards.")
     rules: str = _option(
         "contest", _one_of("contest", "open"), "check worst generate solve", "contest|open",
         "Open rules add chained jumps, shared ends and unreachable goals.",
@@ -244,24 +244,24 @@ class Options:
         "old version to compare with. [default: 2]",
     )
     time_limit: float | None = _option(
-        None, _seconds, _JOBS, "SECONDS",
+        None, _seconds, JOBS, "SECONDS",
         "For one board. [default: 1, more for slow languages and beyond 200,000 cells]",
     )
     memory_limit: int | None = _option(
-        None, _whole(16, 2**24), _JOBS, "MB",
+        None, _whole(16, 2**24), JOBS, "MB",
         "For one board. [default: 512, more beyond 2,000,000 cells]",
     )
     jobs: int | None = _option(None, _whole(1, 256), "check", "N", "How many run at once.")
     no_repair: bool = _switch("check", "Do not look for a one-line repair.")
     cflags: str = _option(
-        "", _compiler_flags, _JOBS, "FLAGS",
+        "", _compiler_flags, JOBS, "FLAGS",
         "More flags for C and C++, after ladderbench's own and those in CFLAGS or CXXFLAGS.",
     )
     sandbox: bool = _switch(
-        f"{_JOBS} solve", "Confine even a module that you name, as someone else's."
+        f"{JOBS} solve", "Confine even a module that you name, as someone else's."
     )
     no_sandbox: bool = _switch(
-        f"{_JOBS} solve", "Run everything with your own rights, edited copies too."
+        f"{JOBS} solve", "Run everything with your own rights, edited copies too."
     )
     full: bool = _switch("check run profile report compare", "Show every table, row and note.")
     out: Path | None = _option(
@@ -269,8 +269,8 @@ class Options:
         "Write NAME.in and NAME.out pairs here, instead of printing.",
         worst="Write the slowest boards here, as .in and .out pairs. [default: under .bench/worst]",
     )
-    json: Path | None = _option(None, output_file, _JOBS, "PATH", "Write the result here too.")
-    save: bool = _switch(_JOBS, "")  # in .bench/, as the commands always do
+    json: Path | None = _option(None, output_file, JOBS, "PATH", "Write the result here too.")
+    save: bool = _switch(JOBS, "")  # in .bench/, as the commands always do
     # fmt: on
 
     @property

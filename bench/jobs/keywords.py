@@ -5,11 +5,10 @@ import shlex
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bench.options import OPTIONS
+from bench.options import JOBS, OPTIONS
 from bench.report.blocks import Block, Card, Details, Paragraph, ShellCommand, Table
-from bench.results.schema import Result
+from bench.results.schema import SolverResult
 
-_JOBS = ("check", "run", "profile", "worst")
 _QUOTED = r"""(?<!\S)(?:'[^']*'|"[^"]*")"""
 _FLAG = r"(?<![\w=-])--(?P<name>[a-z]+(?:-[a-z]+)*)(?![\w=-])(?: (?P<next>\w(?:[\w.,%]*[\w%])?))?"
 
@@ -33,9 +32,10 @@ def in_keywords(text: str, own_words: Iterable[str] = ()) -> str:
     return re.sub("|".join([*kept, _QUOTED, _FLAG]), reword, text)
 
 
-def blocks_in_keywords(blocks: Iterable[Block], *results: Result) -> list[Block]:
+def blocks_in_keywords(
+    blocks: Iterable[Block], solvers: Iterable[SolverResult] = ()
+) -> list[Block]:
     """Reword a report's sentences and its commands. Code and output stay as they are."""
-    solvers = [solver for result in results for solver in result.solvers]
     own = [text for solver in solvers for text in (solver.source, solver.name, solver.compiler)]
 
     def reword(block: Block) -> Block:
@@ -68,7 +68,7 @@ def _keyword(name: str, value: str) -> str:
 
 def _as_a_call(command: str) -> str:
     """A command that starts a job, as a call of the library. Any other stays as it is."""
-    if not command.startswith(tuple(f"ladderbench {job} " for job in _JOBS)):
+    if not command.startswith(tuple(f"ladderbench {job} " for job in JOBS.split())):
         return command
     try:
         _, job, *rest = shlex.split(command)

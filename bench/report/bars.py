@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 
-from bench.formatting import shorten
 from bench.report import rankings, standings
 from bench.results.schema import Result, SolverResult, Timing
 from bench.stats.ranking import speedup_between
@@ -29,7 +28,6 @@ def bars_by_workload(result: Result) -> dict[str, list[Bar]]:
     return {
         rankings.title(each): _bars(column, versions)
         for each, column in standings.sample_of_sizes(result).items()
-        if column
     }
 
 
@@ -38,9 +36,7 @@ def _bars(column: dict[str, Timing], versions: list[SolverResult]) -> list[Bar]:
     fastest = timings[0]
     # The scale starts at 1/e of the lowest time, so that close times have nearly true proportions.
     longest = 1 + math.log(timings[-1].seconds_per_board / fastest.seconds_per_board)
-    labels = {
-        v.name: f"{v.name.rpartition('@')[2]} {shorten(str(v.subject), 28)}" for v in versions
-    }
+    labels = {version.name: standings.version_label(version, 28) for version in versions}
 
     def bar(timing: Timing) -> Bar:
         name, time = timing.solver, standings.time_text(timing)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from bench.formatting import duration, join_with_and, known_digits, multiple
+from bench.formatting import duration, join_with_and, known_digits, multiple, shorten
 from bench.report import rankings
 from bench.report.rankings import WorkloadKey, are_crossing, workload
 from bench.results.schema import Mode, Result, SolverResult, Timing
@@ -96,6 +96,11 @@ def without_crossings(result: Result, times: Times) -> Times:
 def history_versions(result: Result) -> list[SolverResult]:
     """The versions of a file, oldest first, if the run was of a range of commits."""
     return [solver for solver in result.solvers if solver.subject is not None]
+
+
+def version_label(version: SolverResult, width: int) -> str:
+    """A version's revision, and at most so much of its commit's subject."""
+    return f"{version.name.rpartition('@')[2]} {shorten(str(version.subject), width)}"
 
 
 def challenger(result: Result) -> str | None:

@@ -5,7 +5,6 @@ import statistics
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from bench.formatting import shorten
 from bench.report import rankings, standings
 from bench.report.blocks import Column, Table
 from bench.report.rankings import WorkloadKey, are_crossing, workload
@@ -160,10 +159,7 @@ def _as_a_history(
         version.name: str(version.verdict) for version in versions if version.verdict != "ok"
     }
     changes |= {new: _change(old, new, times) for old, new in pairwise(timed)}
-    titles = {
-        version.name: f"{version.name.rpartition('@')[2]} {shorten(str(version.subject), 50)}"
-        for version in versions
-    }
+    titles = {version.name: standings.version_label(version, 50) for version in versions}
     return (
         [
             Column(columns[0].name, cropped=True, narrowest=18),

@@ -13,7 +13,7 @@ from types import FunctionType, ModuleType
 import cloudpickle
 
 from bench.errors import InputError
-from bench.formatting import one_line, shorten
+from bench.formatting import one_line
 from bench.solvers.solver import Snapshot, Solver
 from generators.imports import OUR_PACKAGES, is_installed
 
@@ -36,13 +36,9 @@ def solver_of(function: Callable[..., object]) -> Solver:
         "function",
         f"the function {name}(board)",
         snapshot=_snapshot(function, filename) if isinstance(function, FunctionType) else None,
-        description=_first_line(inner.__doc__) if isinstance(inner, FunctionType) else "",
+        docstring=(inner.__doc__ or "") if isinstance(inner, FunctionType) else "",
         pickled=_pickled((function, max_cells, filename), name, module),
     )
-
-
-def _first_line(docstring: str | None) -> str:
-    return shorten(one_line((docstring or "").strip().partition("\n")[0]), 120)
 
 
 def _pickled(payload: object, name: str, module: ModuleType | None) -> bytes:

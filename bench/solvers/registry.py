@@ -54,8 +54,11 @@ def with_snapshot(solver: Solver) -> Solver:
 
 def describe_solver(solver: Solver) -> str:
     """The first line of its docstring, or of the comment that its file opens with."""
-    if solver.description:
-        return solver.description
+    opening = solver.docstring or _opening_of_its_file(solver)
+    return shorten(one_line(opening.strip().partition("\n")[0]), 120)
+
+
+def _opening_of_its_file(solver: Solver) -> str:
     if solver.snapshot and not solver.snapshot.lines:
         text = solver.snapshot.text
     elif path := file_of(solver):
@@ -63,7 +66,7 @@ def describe_solver(solver: Solver) -> str:
     else:
         return ""
     found = _OPENING.match(text)
-    return shorten(one_line(found[1].strip()), 120) if found else ""
+    return found[1] if found else ""
 
 
 def file_of(solver: Solver) -> Path | None:

@@ -114,7 +114,7 @@ class Solver:
     pickled: bytes = b""  # a function from the caller's own process
     cflags: str = ""  # the user's own
     subject: str | None = None  # of its commit, if it is one of a file's history
-    description: str = ""  # of a function, which has no file of its own to take one from
+    docstring: str = ""  # of a function, which has no file of its own to take one from
     is_named_by_user: bool = False
     chosen_line: int | None = None  # of the one that is judged, if its file has several solutions
     is_edited: bool = False  # by us, to try a repair or to count a line

@@ -32,7 +32,7 @@ class Panel:
 
 def panels(result: Result) -> list[Panel]:
     """Two panels for each mode and family that has enough sizes for a curve."""
-    times = {each: column for each, column in standings.contests(result).items() if column}
+    times = standings.contests(result)
     series = [
         (mode, family)
         for mode, family in dict.fromkeys(each[:2] for each in times)
@@ -48,14 +48,15 @@ def draw_panel(axes: Axes, result: Result, panel: Panel) -> None:
     columns = {
         cells: column
         for (mode, family, cells), column in standings.contests(result).items()
-        if (mode, family) == (panel.mode, panel.family) and column
+        if (mode, family) == (panel.mode, panel.family)
     }
     fastest = {cells: min(each.values(), key=_seconds) for cells, each in columns.items()}
+    units = {cells: _seconds(fastest[cells]) if panel.is_relative else 1 for cells in columns}
     ends = []  # of each line: its height, its size, its solver and its colour
     for at, (name, colour) in enumerate(colours.solver_colours(result).items()):
         if own := [column[name] for column in columns.values() if name in column]:
             sizes = [timing.cells for timing in own]
-            heights = [_seconds(t) / _seconds(fastest[t.cells]) ** panel.is_relative for t in own]
+            heights = [_seconds(timing) / units[timing.cells] for timing in own]
             dashes = _DASHES[at // len(colours.PALETTE) % len(_DASHES)]
             axes.loglog(sizes, heights, "o", ls=dashes, lw=1.5, markersize=2.5, color=colour)
             if panel.is_relative:
@@ -78,7 +79,8 @@ def draw_panel(axes: Axes, result: Result, panel: Panel) -> None:
     axes.spines[:].set_visible(False)
     axes.set_axisbelow(True)
     # A time that ends early would have gone on rising, about as fast as the size.
-    _label_lines(axes, sorted(ends, key=lambda end: end[0] / end[1] ** (not panel.is_relative)))
+    ends.sort(key=lambda end: end[0] if panel.is_relative else end[0] / end[1])
+    _label_lines(axes, ends)
 
 
 def label(name: str, width: int = 24) -> str:
