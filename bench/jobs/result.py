@@ -89,7 +89,7 @@ class Result(schema.Result, frozen=True, kw_only=True, dict=True):
 
     def __str__(self) -> str:
         blocks = build_report(self, "terminal", full=self._is_full)
-        return terminal.render_blocks(blocks_in_keywords(blocks, self.solvers)).rstrip("\n")
+        return terminal.render_report(self, blocks_in_keywords(blocks, self.solvers)).rstrip("\n")
 
     def __repr__(self) -> str:
         verdicts = ", ".join(f"{solver.name} {solver.verdict}" for solver in self.solvers)

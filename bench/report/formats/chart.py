@@ -59,7 +59,7 @@ def inline_panels(result: Result) -> list[str]:
 def draw(result: Result) -> Figure:
     opening, closing = list(_opening(result)), list(_closing(result))
     panels, workloads = curves.panels(result), list(bars.bars_by_workload(result).items())
-    across = min(_BARS_ACROSS, len(workloads))
+    across = min(_BARS_ACROSS, len(workloads)) or 1
     panel_rows = [panels[at : at + 2] for at in range(0, len(panels), 2)]
     bar_rows = [workloads[at : at + across] for at in range(0, len(workloads), across)]
     most_bars = [max(len(each) for _, each in row) for row in bar_rows]

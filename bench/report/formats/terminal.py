@@ -54,6 +54,12 @@ def render(
     result: Result, width: int = 80, colour: bool = False, *, full: bool = True, footer: str = ""
 ) -> str:
     blocks = build_report(result, "terminal", full=full, footer=footer)
+    return render_report(result, blocks, width, colour)
+
+
+def render_report(
+    result: Result, blocks: Iterable[Block], width: int = 80, colour: bool = False
+) -> str:
     text = render_blocks(blocks, width, colour)
     tight = re.sub(r"\n\n+", "\n", text)
     # A run's blank lines go, if that makes it fit the screen and leaves a line for the prompt.

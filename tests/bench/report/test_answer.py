@@ -265,3 +265,16 @@ def test_a_history_keeps_its_order_and_a_failed_version_is_a_row():
     for text in str(run), chart.render_svg(run).decode():
         places = [text.index(f"Step {n}") for n in range(4)]
         assert (places, "compile" in text, "oops" in text) == (sorted(places), True, False)
+
+
+def test_printing_a_result_fits_the_screen_as_the_command_does():
+    run = run_of({f"s{k}": [2 + k] * 6 for k in range(14)}, startups={"s13": 1})
+    assert f"{run}\n" == terminal.render(run, full=False)
+    assert "\n\n" not in str(run)
+
+
+def test_a_run_whose_only_program_was_left_out_still_has_a_picture():
+    run = run_of({"mine": [2]})
+    gone = LeftOut(solver="mine", mode="program", family="uniform", cells=100, reason="too slow")
+    run = replace(run, timings=[t for t in run.timings if t.solver == "base"], left_out=[gone])
+    assert "mine is left out: too slow." in chart.render_svg(run).decode()
